@@ -1,0 +1,22 @@
+"""Dice: notation, rolling, typed-in results and exact distributions."""
+
+from dwindle.dice.distribution import Distribution, count_distribution, distribution
+from dwindle.dice.notation import Dice, parse
+from dwindle.dice.rolling import COIN, RandomRoller, Roll, Roller, Throw, roll
+from dwindle.dice.typed import RollNeeded, TypedRoller
+
+__all__ = [
+    "COIN",
+    "Dice",
+    "Distribution",
+    "RandomRoller",
+    "Roll",
+    "RollNeeded",
+    "Roller",
+    "Throw",
+    "TypedRoller",
+    "count_distribution",
+    "distribution",
+    "parse",
+    "roll",
+]

@@ -1,0 +1,117 @@
+"""Rolling dice. Rules never hold a generator: they ask a `Roller`."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from dwindle.dice.notation import Dice, Pool, evaluate, parse, spell
+
+COIN = ("won", "lost")
+
+
+class Roll(Struct, frozen=True):
+    """One result. `natural` leaves out modifiers; `faces` has a list a pool, or is empty for a typed total."""
+
+    dice: Dice
+    total: int
+    natural: int
+    faces: list[list[int]]
+
+    @property
+    def working(self) -> str:
+        """The result with its faces, such as `[3, 4] + 1 = 8`. Dropped dice stand in round brackets."""
+        if not self.faces:
+            return str(self.total) if self.total == self.natural else f"{self.total} (natural {self.natural})"
+        if isinstance(self.dice.term, Pool) and self.dice.term.count == 1:
+            return str(self.total)
+        thrown = iter(self.faces)
+        return f"{spell(self.dice.term, lambda pool: _show_faces(pool, next(thrown)), ' ')} = {self.total}"
+
+    def __str__(self) -> str:
+        return f"{self.dice}: {self.working}"
+
+
+def _show_faces(pool: Pool, faces: list[int]) -> str:
+    kept = set(sorted(range(pool.count), key=faces.__getitem__, reverse=pool.highest)[: pool.keep])
+    return f"[{', '.join(str(face) if at in kept else f'({face})' for at, face in enumerate(faces))}]"
+
+
+def from_faces(dice: Dice, faces: list[list[int]]) -> Roll:
+    totals = list(map(Pool.total, dice.pools, faces))
+    return Roll(dice, evaluate(dice.term, iter(totals)), sum(totals), faces)
+
+
+def _throw(dice: Dice, chance: Callable[[], float]) -> Roll:
+    faces = []
+    for pool in dice.pools:
+        low, sides = pool.low, pool.high - pool.low + 1
+        faces.append([low + int(chance() * sides) for _ in range(pool.count)])
+    return from_faces(dice, faces)
+
+
+def roll(text: str, seed: int | None = None) -> Roll:
+    """Roll dice such as `4d6kh3`. The same seed gives the same faces."""
+    return _throw(parse(text), random.random if seed is None else random.Random(seed).random)
+
+
+class Throw(Struct, frozen=True):
+    """The record of one roll: what it was for, the dice, and how they fell."""
+
+    purpose: str
+    dice: str
+    result: str
+    faces: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.purpose} {self.dice}: {self.result}"
+
+
+class Roller(ABC):
+    """A source of dice for one command, which remembers every throw."""
+
+    real = False
+    """Whether the dice are on the table. Then a roll that changes nothing tracked is skipped, never invented."""
+
+    def __init__(self) -> None:
+        self.throws: list[Throw] = []
+
+    def roll(self, dice: str, purpose: str, *, need_faces: bool = False) -> Roll:
+        result = self._roll(parse(dice), purpose, need_faces)
+        faces = tuple(face for pool in result.faces for face in pool)
+        shown = f"[{', '.join(map(str, faces))}]" if need_faces else result.working
+        self.throws.append(Throw(purpose, result.dice.text, shown, faces))
+        return result
+
+    def toss(self, purpose: str) -> str:
+        side = self._toss(purpose)
+        self.throws.append(Throw(purpose, "coin", side))
+        return side
+
+    def skip(self, dice: str, purpose: str) -> None:  # noqa: B027
+        """Note a roll that turned out not to be needed, so that a result typed for it is no mistake."""
+
+    def finish(self) -> list[str]:
+        """Check that no typed result is left over, and return a remark for each that was typed for a skipped roll."""
+        return []
+
+    @abstractmethod
+    def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll: ...
+
+    @abstractmethod
+    def _toss(self, purpose: str) -> str: ...
+
+
+class RandomRoller(Roller):
+    """The app's own dice, repeatable when seeded."""
+
+    def __init__(self, seed: int | random.Random | None = None) -> None:
+        super().__init__()
+        self._chance = (seed if isinstance(seed, random.Random) else random.Random(seed)).random
+
+    def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
+        return _throw(dice, self._chance)
+
+    def _toss(self, purpose: str) -> str:
+        return COIN[self._chance() < 0.5]

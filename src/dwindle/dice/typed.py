@@ -1,0 +1,119 @@
+"""Results typed in from real dice."""
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from dwindle.dice.notation import Combined, Dice, Pool, Term, evaluate, parse
+from dwindle.dice.rolling import COIN, Roll, Roller, from_faces
+from dwindle.errors import DwindleError
+from dwindle.text import counted, tidy
+
+_NUMBERS = re.compile(r"-?[0-9]{1,9}(?:\+-?[0-9]{1,9})*")
+
+
+class RollNeeded(DwindleError):
+    """The typed results ran out. A front end can ask `question`, add the answer and run the command again."""
+
+    def __init__(self, purpose: str, dice: str, form: str) -> None:
+        super().__init__(f"A roll is missing: {purpose} ({dice}). Give {form}.")
+        self.purpose = purpose
+        self.dice = dice
+        self.question = f"{purpose} ({dice}): {form}"
+
+
+class TypedRoller(Roller):
+    """Takes one entry a roll: the natural total (`7`), the faces (`3+4`), or `won` or `lost` for a coin."""
+
+    real = True
+
+    def __init__(self, entries: str | Iterable[str | int]) -> None:
+        super().__init__()
+        parts = (entries.split(",") if entries.strip() else []) if isinstance(entries, str) else entries
+        self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts]
+        self._taken = 0
+        self._skipped: list[tuple[str, str]] = []
+
+    def _next(self, purpose: str, dice: str, form: str) -> str:
+        if self._taken == len(self._entries):
+            raise RollNeeded(purpose, dice, form)
+        self._taken += 1
+        return self._entries[self._taken - 1]
+
+    def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
+        if not dice.pools:
+            return from_faces(dice, [])
+        form = _form(dice, need_faces)
+        entry = self._next(purpose, dice.text, form)
+        result = _read(dice, entry, need_faces)
+        if result is None:
+            raise DwindleError(f"'{entry[:40]}' cannot be the roll for {purpose} ({dice}). Give {form}.")
+        return result
+
+    def _toss(self, purpose: str) -> str:
+        entry = self._next(purpose, "coin", "won or lost")
+        if entry not in COIN:
+            raise DwindleError(f"'{entry[:40]}' cannot be the toss for {purpose} (coin). Give won or lost.")
+        return entry
+
+    def skip(self, dice: str, purpose: str) -> None:
+        self._skipped.append((dice, purpose))
+
+    def finish(self) -> list[str]:
+        remarks = []
+        skipped = iter(self._skipped)
+        for entry in self._entries[self._taken :]:
+            purpose = next((purpose for dice, purpose in skipped if _fits(dice, entry)), None)
+            if purpose is None:
+                wanted = ", ".join(f"{throw.purpose} ({throw.dice})" for throw in self.throws)
+                raise DwindleError(
+                    f"'{entry[:40]}' is one roll too many: this takes {counted(self._taken, 'roll')}"
+                    f"{': ' if wanted else ''}{wanted}."
+                )
+            remarks.append(f"The {entry} typed for {purpose} is unused.")
+        return remarks
+
+
+def _fits(dice: str, entry: str) -> bool:
+    return entry in COIN if dice == "coin" else _read(parse(dice), entry, False) is not None
+
+
+def _adds_up(term: Term) -> bool:
+    """Whether every pool in the term is simply added, so that the natural total settles it."""
+    if not isinstance(term, Combined):
+        return True
+    return _adds_up(term.left) and (
+        (term.sign == "+" and _adds_up(term.right)) or (term.sign == "-" and isinstance(term.right, int))
+    )
+
+
+def _takes_total(dice: Dice, need_faces: bool) -> bool:
+    plain = all(pool.keep == pool.count for pool in dice.pools)
+    return plain and not need_faces and (len(dice.pools) == 1 or _adds_up(dice.term))
+
+
+def _span(pools: tuple[Pool, ...]) -> range:
+    return range(sum(pool.count * pool.low for pool in pools), sum(pool.count * pool.high for pool in pools) + 1)
+
+
+def _form(dice: Dice, need_faces: bool) -> str:
+    span, count = _span(dice.pools), sum(pool.count for pool in dice.pools)
+    if count == 1:
+        return f"the face, {span[0]} to {span[-1]}"
+    if _takes_total(dice, need_faces):
+        return f"the natural total, {span[0]} to {span[-1]}, or the faces joined by +"
+    return f"all {count} faces joined by +"
+
+
+def _read(dice: Dice, entry: str, need_faces: bool) -> Roll | None:
+    if not _NUMBERS.fullmatch(entry):
+        return None
+    numbers = [int(part) for part in entry.split("+")]
+    if len(numbers) == sum(pool.count for pool in dice.pools):
+        unread = iter(numbers)
+        faces = [list(islice(unread, pool.count)) for pool in dice.pools]
+        fair = all(pool.low <= face <= pool.high for pool, own in zip(dice.pools, faces, strict=True) for face in own)
+        return from_faces(dice, faces) if fair else None
+    if len(numbers) == 1 and _takes_total(dice, need_faces) and numbers[0] in _span(dice.pools):
+        return Roll(dice, evaluate(dice.term, iter(numbers + [0] * len(dice.pools))), numbers[0], [])
+    return None

@@ -1,0 +1,124 @@
+"""Reading what people type or paste, and small pieces of English."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from dwindle.errors import DwindleError
+
+LONGEST_LINE = 500
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‐‑‒–—−", "-")
+    | dict.fromkeys("‘’′", "'")
+    | dict.fromkeys("“”„″", '"')
+    | dict.fromkeys("\u200b\ufeff", "")
+)
+_WHOLE = re.compile(r"[+-]?(?:[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
+_FLAGS = {"yes": True, "true": True, "on": True, "y": True, "no": False, "false": False, "off": False, "n": False}
+
+
+def tidy(text: str, what: str = "line") -> str:
+    """One pasted line with plain quotes, dashes and spaces."""
+    if len(text) > LONGEST_LINE:
+        raise DwindleError(f"That {what} is {len(text):,} characters long; the limit is {LONGEST_LINE}.")
+    return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
+
+
+def fold(name: str) -> str:
+    """The form in which two names count as the same."""
+    return tidy(name, "name").casefold()
+
+
+def whole(value: object, name: str, least: int | None = None, most: int | None = None) -> int:
+    """A whole number that a user gave for `name`."""
+    text = str(value).strip()
+    if not _WHOLE.fullmatch(text):
+        raise DwindleError(f"{name} must be a whole number, not '{text[:40]}'.")
+    number = int(text.replace(",", ""))
+    if (least is not None and number < least) or (most is not None and number > most):
+        span = (
+            f"at most {most:,}"
+            if least is None
+            else f"at least {least:,}"
+            if most is None
+            else f"from {least:,} to {most:,}"
+        )
+        raise DwindleError(f"{name} must be {span}, not {number:,}.")
+    return number
+
+
+def yes_or_no(value: object, name: str) -> bool:
+    flag = _FLAGS.get(str(value).strip().lower())
+    if flag is None:
+        raise DwindleError(f"{name} must be yes or no, not '{str(value)[:40]}'.")
+    return flag
+
+
+def pairs(words: Iterable[str]) -> dict[str, str]:
+    """Words such as `load=some`, by lower-case key."""
+    found: dict[str, str] = {}
+    for word in words:
+        key, _, value = (part.strip() for part in tidy(word).partition("="))
+        if not key or not value:
+            raise DwindleError(f"'{word}' should be a name and a value joined by =, such as die=6.")
+        key = key.lower().replace("_", "-")
+        if key in found:
+            raise DwindleError(f"{key} is given twice. Keep one.")
+        found[key] = value
+    return found
+
+
+def hint(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else the choices."""
+    from difflib import get_close_matches
+
+    choices = {name.casefold(): name for name in known}
+    if near := get_close_matches(word.casefold(), choices, 1):
+        return f"Did you mean {choices[near[0]]}?"
+    names = list(choices.values())
+    if not names:
+        return "There are none."
+    return f"Choose from {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"
+
+
+def unknown(what: str, word: str, known: Iterable[str]) -> DwindleError:
+    return DwindleError(f"There is no {what} '{word[:60]}'. {hint(word, known)}")
+
+
+def listing(words: Iterable[str], joiner: str = "and") -> str:
+    *rest, last = list(words) or [""]
+    return f"{', '.join(rest)} {joiner} {last}" if rest else last
+
+
+def plural(noun: str, count: object = 2) -> str:
+    if count in (1, "1"):
+        return noun
+    if re.search("[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {plural(noun, count)}"
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file that a user brought."""
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DwindleError(
+            f"{name} is not UTF-8 text. Save it again with the encoding UTF-8 (in a spreadsheet, as 'CSV UTF-8')."
+        ) from None
+
+
+def read_file(path: str | Path, most_bytes: int) -> str:
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise DwindleError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    if len(data) > most_bytes:
+        raise DwindleError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
+    return decode(data, str(path))
