@@ -1,0 +1,1 @@
+"""Dwindle timed beside its peers. Run with `make bench`."""
