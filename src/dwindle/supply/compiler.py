@@ -1,0 +1,198 @@
+"""From the text of a rule file to a `Rule`."""
+
+import re
+import tomllib
+from functools import lru_cache
+
+from dwindle.errors import DwindleError
+from dwindle.supply.declarations import declare
+from dwindle.supply.expressions import (
+    NAME,
+    Blank,
+    Expression,
+    Reader,
+    Scope,
+    Template,
+    compare,
+    constant,
+    expression,
+    negate,
+    reference,
+    template,
+)
+from dwindle.supply.rule import PERIODS, Branch, Call, Effect, Rule, Step, periods_passing
+from dwindle.supply.steps import StepCompiler, read_guards
+from dwindle.supply.supply import Supply
+from dwindle.supply.tables import TOP_KEYS, RuleMistake, Table
+from dwindle.supply.variables import BLANK, BOTTOM_RUNG, Role, Variable
+from dwindle.text import plural, whole, yes_or_no
+
+FORMAT = 1
+MOST_RULE_BYTES = 50_000
+ANSWERS = ("attack", "volley", "hit", "pay-ammo", "fight-end", *PERIODS)
+_SECTIONS: dict[str, Role] = {"settings": "setting", "habits": "habit", "state": "state"}
+
+
+@lru_cache(maxsize=128)
+def compile_rule(text: str) -> Rule:
+    """Compile a rule file, or name the line or key that is wrong."""
+    top = _top_table(text)
+    name, unit = _word(top, "name", None), _word(top, "unit", "use")
+    variables = _variables(top, unit)
+    state = [variable for variable in variables.values() if variable.role == "state"]
+    scope = {key: reference(variable) for key, variable in variables.items()}
+    with top.at("dry"):
+        scope["dry"] = expression(top.text("dry"), scope, "flag") if "dry" in top else _at_bottom(state[0])
+    compiler = StepCompiler(top, scope, len(BLANK) + len(variables))
+    steps = {key: compiler.step(key) for key in compiler.tables}
+    answering, answers = top.table("answers", ANSWERS), {}
+    for event in answering.entries:
+        with answering.at(event):
+            answers[event] = compiler.step(answering.text(event).casefold())
+    routine, fight = _routines(top, compiler, unit, answers)
+    with top.at("sheet"):
+        sheet = template(top.text("sheet"), scope) if "sheet" in top else _listed(state)
+    with top.at("sheet-dry"):
+        sheet_dry = template(top.text("sheet-dry"), scope) if "sheet-dry" in top else None
+    with top.at("replaces-reload"):
+        replaces_reload = yes_or_no(top.text("replaces-reload", "no"), "it")
+    rule = Rule(
+        name=name,
+        title=top.text("title", name),
+        about=top.text("about", ""),
+        credit=top.text("credit", ""),
+        rulings=top.texts("rulings"),
+        assumes=top.texts("assumes"),
+        text=text,
+        unit=unit,
+        variables=variables,
+        arguments=tuple(compiler.arguments),
+        tracks=tuple(variable for variable in state if variable in sheet.reads),
+        actions={key: steps[key] for key in compiler.actions},
+        steps=steps,
+        reads=_reads([*compiler.compiled.values(), routine, *filter(None, [fight])]),
+        answers=answers,
+        routine=routine,
+        fight=fight,
+        dry=scope["dry"],
+        sheet=sheet,
+        sheet_dry=sheet_dry,
+        notes=read_guards(top, "notes", scope),
+        full=_full(top, state, scope),
+        shorthands=_shorthands(top, scope),
+        replaces_reload=replaces_reload,
+    )
+    with top.at("a default or start"):
+        Supply.of(rule)
+    return rule
+
+
+def _top_table(text: str) -> Table:
+    if len(text) > MOST_RULE_BYTES:
+        raise DwindleError(f"A rule file has at most {MOST_RULE_BYTES:,} characters.")
+    try:
+        entries = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        advice = 'Text goes in straight quotes, as in roll = "d6", and a { ... } stays on one line.'
+        raise DwindleError(f"{error}. {advice}") from None
+    version = whole(entries.get("format", FORMAT), "format", 1)
+    if version > FORMAT:
+        raise DwindleError(f"This rule file has format {version}, from a newer Dwindle. Upgrade Dwindle to use it.")
+    return Table(entries, "", TOP_KEYS)
+
+
+def _word(top: Table, key: str, default: str | None) -> str:
+    word = top.text(key, default).casefold()
+    if not re.fullmatch(NAME, word) or len(word) > 40:
+        raise RuleMistake(key, "write one short word, or words joined by hyphens")
+    return next((unit for unit in ("fight", "use", *PERIODS) if key == "unit" and word == plural(unit)), word)
+
+
+def _variables(top: Table, unit: str) -> dict[str, Variable]:
+    variables: dict[str, Variable] = {}
+    for section, role in _SECTIONS.items():
+        table = top.table(section)
+        if role == "habit" and unit not in ("fight", *PERIODS):
+            usual = {"default": 1 if unit == "use" else 3, "min": 1, "max": 100, "about": f"{plural(unit)} in a fight"}
+            table.entries.setdefault("per-fight", usual)
+        if role == "state" and not table.entries:
+            raise RuleMistake(section, 'a rule needs a state, such as state.flame = ["bright", "dim", "out"]')
+        for name in table.names():
+            if name in variables:
+                raise RuleMistake(table.where(name), f"there is already a {variables[name].role} of that name")
+            earlier = {key: reference(variable) for key, variable in variables.items()}
+            variables[name] = declare(table, name, role, len(BLANK) + len(variables), earlier)
+    return variables
+
+
+def _at_bottom(variable: Variable) -> Expression:
+    value = reference(variable)
+    if variable.kind == "flag":
+        return negate(value)
+    if variable.kind == "number":
+        return compare("<=", value, constant(0))
+    return compare("=", value, constant(variable.words[-1] if variable.words else BOTTOM_RUNG))
+
+
+def _listed(state: list[Variable]) -> Template:
+    """A sheet that simply names each state and its value."""
+    parts: list[str | Blank] = []
+    for variable in state:
+        parts += [f"{', ' if parts else ''}{variable.name} ", Blank(reference(variable), "")]
+    return Template(tuple(parts), set(state), False)
+
+
+def _routines(top: Table, compiler: StepCompiler, unit: str, answers: dict[str, Step]) -> tuple[Step, Step | None]:
+    def sequence(name: str, effects: tuple[Effect, ...], events: list[str]) -> Step:
+        closing = tuple(Call("do", answers[event]) for event in events if event in answers)
+        return Step(name=name, opening=Branch(None, effects + closing, None))
+
+    first = compiler.step(next(iter(compiler.actions)))
+    effects = compiler.effects(top, "routine", compiler.scope)
+    # An action that time already triggers must not happen a second time.
+    if "routine" not in top and not any(
+        answers.get(event) is first for event in ("fight-end", *PERIODS) if event.startswith(unit)
+    ):
+        effects = (Call("do", first),)
+    if unit in PERIODS:
+        return sequence(unit, effects, list(periods_passing(0, PERIODS[unit]))), None
+    if unit == "fight":
+        fight = sequence(unit, effects, ["fight-end"])
+        return fight, fight
+    routine = sequence(unit, effects, [])
+    with top.at("habits.per-fight"):
+        times = expression("per-fight", compiler.scope, "number")
+    return routine, sequence("fight", (Call("do", routine, times),), ["fight-end"])
+
+
+def _reads(steps: list[Step]) -> dict[Step, set[Variable]]:
+    """`steps` lists each step after those that it calls."""
+    reads: dict[Step, set[Variable]] = {}
+    for step in steps:
+        reads[step] = step.own_reads().union(*(reads[call.step] - dict(call.using).keys() for call in step.calls))
+    return reads
+
+
+def _full(top: Table, state: list[Variable], scope: Scope) -> dict[str, Expression]:
+    table, full = top.table("full", tuple(variable.name for variable in state)), {}
+    for variable in state:
+        if variable.name in table:
+            with table.at(variable.name):
+                reader = Reader(table.text(variable.name), scope)
+                full[variable.name] = reader.value_for(variable)
+                reader.finish()
+    return full
+
+
+def _shorthands(top: Table, scope: Scope) -> tuple[Template, ...]:
+    with top.at("shorthands"):
+        shorthands = tuple(template(text, scope) for text in top.texts("shorthands"))
+        for shorthand in shorthands:
+            blanks = [part for part in shorthand.parts if isinstance(part, Blank)]
+            if (
+                len(blanks) > 4
+                or len(shorthand.reads) != len(blanks)
+                or not all(blank.value.variable for blank in blanks)
+            ):
+                raise DwindleError("a shorthand has up to four blanks, each the name of a different setting or state")
+    return shorthands

@@ -1,0 +1,70 @@
+"""Reading the declaration of a setting, habit, state or argument."""
+
+import re
+
+from dwindle.errors import DwindleError
+from dwindle.supply.expressions import NAME, Reader, Scope, constant, expression
+from dwindle.supply.tables import Table
+from dwindle.supply.variables import BLANK, SPAN, Kind, Role, Variable, rungs
+from dwindle.text import hint
+
+
+def declare(parent: Table, name: str, role: Role, slot: int, earlier: Scope) -> Variable:
+    """`name = 5`, `name = ["lots", "some"]` and the like are short for a table with only a default or only words."""
+    first = "start" if role == "state" else "default"
+    entry = parent.entries[name]
+    if not isinstance(entry, dict):
+        entry = {"words" if isinstance(entry, list) else first: entry}
+    keys = (first, "words", "min", "max", "about", *(("ladder",) if role == "state" else ()))
+    table = Table(entry, parent.where(name), keys)
+    # A limit that moved during play could strand a state outside it.
+    settings = {key: part for key, part in earlier.items() if part.variable and part.variable.role == "setting"}
+    variable = Variable(name, role, "word", slot, constant(0).get, table.text("about", ""))
+    with parent.at(name):
+        if "ladder" in table:
+            _on_ladder(variable, table.text("ladder").casefold(), settings)
+        elif "words" in table:
+            variable.words = _words(table.texts("words"))
+            variable.default = constant(variable.words[0]).get
+        else:
+            variable.kind = _kind(table.text(first).lower(), isinstance(table.entries[first], str) and role != "state")
+            if role == "state" and variable.kind not in ("number", "flag"):
+                raise DwindleError('a state is a number, yes or no, or a list of words such as ["d8", "d6", "dry"]')
+        if variable.kind != "number" and ("min" in table or "max" in table):
+            raise DwindleError("only a number has a min and a max")
+        if "min" in table:
+            variable.least = expression(table.text("min"), settings, "number").get
+        if "max" in table:
+            variable.most = expression(table.text("max"), settings, "number").get
+        if variable.kind in ("dice", "range", "ladder"):
+            variable.default = constant(variable.read(table.text(first), BLANK)).get
+        elif first in table:
+            reader = Reader(table.text(first), settings)
+            variable.default = reader.value_for(variable).get
+            reader.finish()
+    return variable
+
+
+def _kind(text: str, may_be_range: bool) -> Kind:
+    if text in ("yes", "no"):
+        return "flag"
+    if re.match(r"[0-9]*d[0-9%]|[0-9]+df|[bw]\[", text):
+        return "ladder" if ">" in text else "dice"
+    return "range" if may_be_range and SPAN.fullmatch(text) else "number"
+
+
+def _words(words: tuple[str, ...]) -> tuple[str, ...]:
+    for word in words:
+        if not re.fullmatch(NAME, word):
+            raise DwindleError(f"'{word[:40]}' must be one word that starts with a letter, such as half-full or d6")
+    if len({word.casefold() for word in words}) != len(words) or len(words) < 2:
+        raise DwindleError("a list needs two or more words, each different")
+    return words
+
+
+def _on_ladder(variable: Variable, name: str, settings: Scope) -> None:
+    ladders = {key: part.variable for key, part in settings.items() if part.variable and part.kind == "ladder"}
+    if name not in ladders:
+        raise DwindleError(f"'{name}' is not a setting that holds a ladder of dice. {hint(name, ladders)}")
+    variable.ladder = ladder = ladders[name]
+    variable.default = lambda frame, _roll: rungs(frame[ladder.slot])[0]

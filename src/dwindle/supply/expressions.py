@@ -1,0 +1,306 @@
+"""Sums, conditions and text with {blanks}. Each becomes a tree that carries a closure, and is never run as code."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from dwindle.errors import DwindleError
+from dwindle.supply.variables import BOTTOM_RUNG, Frame, Getter, Kind, Variable, show, span
+from dwindle.text import hint, plural, tidy
+
+NAME = r"[^\W\d_](?:[^\W_]|-(?=[^\W\d_]))*"
+DEEPEST = 20
+MOST_TOKENS = 120
+
+_TOKEN = re.compile(rf"[0-9]+|{NAME}|[<>!=]=|\S")
+_SPELLINGS = {"==": "=", "is": "=", "≥": ">=", "≤": "<=", "≠": "!=", "×": "*"}
+_KINDS = {"number": "a number", "flag": "a yes or no", "word": "a word"}
+
+
+def _divide(a: int, b: int) -> int:
+    if b == 0:
+        raise DwindleError("The rule divides by zero. Guard that step with a condition.")
+    return a // b
+
+
+_SUMS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "min": min,
+    "max": max,
+}
+_TESTS: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Expression(Struct, eq=False):
+    """`op` is `value` (see `value`), `variable` (see `variable`), `roll`, or an operator over `parts`."""
+
+    op: str
+    kind: Kind
+    get: Getter
+    parts: tuple["Expression", ...] = ()
+    value: Any = None
+    variable: Variable | None = None
+
+    @property
+    def reads(self) -> set[Variable]:
+        return {self.variable} if self.variable else set().union(*(part.reads for part in self.parts))
+
+    @property
+    def reads_roll(self) -> bool:
+        return self.op == "roll" or any(part.reads_roll for part in self.parts)
+
+
+ROLL = Expression("roll", "number", lambda _frame, roll: roll)
+Scope = Mapping[str, Expression]
+
+
+def constant(value: int | bool | str) -> Expression:
+    kind: Kind = "flag" if isinstance(value, bool) else "number" if isinstance(value, int) else "word"
+    return Expression("value", kind, lambda _frame, _roll: value, value=value)
+
+
+def reference(variable: Variable) -> Expression:
+    slot = variable.slot
+    return Expression("variable", variable.kind, lambda frame, _roll: frame[slot], variable=variable)
+
+
+def _pair(function: Callable[[Any, Any], Any], left: Expression, right: Expression) -> Getter:
+    a, b, value = left.get, right.get, right.value
+    if right.op != "value":
+        return lambda frame, roll: function(a(frame, roll), b(frame, roll))
+    if left.variable:
+        slot = left.variable.slot
+        return lambda frame, _roll: function(frame[slot], value)
+    return lambda frame, roll: function(a(frame, roll), value)
+
+
+def compare(op: str, left: Expression, right: Expression) -> Expression:
+    a, b, test = left.get, right.get, _TESTS[op]
+    if left.kind != right.kind:
+        raise DwindleError(f"it compares {_KINDS.get(left.kind, left.kind)} with {_KINDS.get(right.kind, right.kind)}")
+    if left.kind == "number" or op in ("=", "!="):
+        return Expression(op, "flag", _pair(test, left, right), (left, right))
+    ladders = [side.variable for side in (left, right) if side.variable and side.kind == "word"]
+    ladder = max(ladders, key=lambda variable: len(variable.words), default=None)
+    if ladder is None or any(not fits(other, ladder) for other in ladders):
+        raise DwindleError(f"{op} needs two numbers, or two words from one list")
+
+    def get(frame: Frame, roll: Any) -> Any:
+        words = ladder.words_in(frame)
+        return test(words.index(b(frame, roll)), words.index(a(frame, roll)))
+
+    return Expression(op, "flag", get, (left, right))
+
+
+def fits(source: Variable, target: Variable) -> bool:
+    """Whether every word of `source` is one of `target`'s."""
+    return source.ladder is target.ladder and set(source.words) <= set(target.words)
+
+
+def join(op: str, left: Expression, right: Expression) -> Expression:
+    a, b = left.get, right.get
+    if op == "and":
+        return Expression(op, "flag", lambda frame, roll: a(frame, roll) and b(frame, roll), (left, right))
+    return Expression(op, "flag", lambda frame, roll: a(frame, roll) or b(frame, roll), (left, right))
+
+
+def negate(part: Expression) -> Expression:
+    get = part.get
+    return Expression("not", "flag", lambda frame, roll: not get(frame, roll), (part,))
+
+
+def within(left: Expression, results: Expression) -> Expression:
+    a, b = left.get, results.get
+    return Expression("in", "flag", lambda frame, roll: a(frame, roll) in span(b(frame, roll)), (left, results))
+
+
+class Reader:
+    """Reads one line of a rule file from left to right."""
+
+    def __init__(self, text: str, scope: Scope) -> None:
+        self.tokens = [_SPELLINGS.get(token, token) for token in _TOKEN.findall(tidy(text).casefold())]
+        if len(self.tokens) > MOST_TOKENS:
+            raise DwindleError(f"a line has at most {MOST_TOKENS} words and signs")
+        self.scope = scope
+        self.depth = 0
+
+    @property
+    def next(self) -> str:
+        return self.tokens[0] if self.tokens else ""
+
+    def take(self, *tokens: str) -> str:
+        return self.tokens.pop(0) if self.tokens and (not tokens or self.next in tokens) else ""
+
+    def expect(self, *tokens: str) -> None:
+        if not self.take(*tokens):
+            raise DwindleError(f"expected '{tokens[0]}' {f'before {self.next!r}' if self.tokens else 'at the end'}")
+
+    def finish(self) -> None:
+        if self.tokens:
+            raise DwindleError(f"'{' '.join(self.tokens)[:40]}' is left over. Put each effect in its own quotes")
+
+    def read(self, kind: Kind | None) -> Expression:
+        return self._need(kind, self._either())
+
+    def value_for(self, variable: Variable) -> Expression:
+        value = self._word_of(variable) or self.read(variable.kind)
+        if variable.kind == "word" and value.op != "value" and not (value.variable and fits(value.variable, variable)):
+            raise DwindleError(f"that may be a word which {variable.name} does not have")
+        return value
+
+    def _word_of(self, variable: Variable | None) -> Expression | None:
+        if variable is None or variable.kind != "word":
+            return None
+        words = variable.words or (BOTTOM_RUNG,)
+        for word in words:
+            if self.take(word.casefold()):
+                return constant(word)
+        if self.next not in self.scope:
+            raise DwindleError(f"{variable.name} cannot be '{self.next}'. {hint(self.next, words)}")
+        return None
+
+    def _need(self, kind: Kind | None, part: Expression) -> Expression:
+        if kind and part.kind != kind:
+            wanted = "a condition, such as roll >= 5" if kind == "flag" else _KINDS.get(kind, f"a {kind}")
+            raise DwindleError(f"expected {wanted}, not {_KINDS.get(part.kind, part.kind)}")
+        return part
+
+    def _either(self) -> Expression:
+        part = self._both()
+        while self.take("or"):
+            part = join("or", self._need("flag", part), self._need("flag", self._both()))
+        return part
+
+    def _both(self) -> Expression:
+        part = self._test()
+        while self.take("and"):
+            part = join("and", self._need("flag", part), self._need("flag", self._test()))
+        return part
+
+    def _test(self) -> Expression:
+        if self.take("not"):
+            return negate(self._need("flag", self._test()))
+        left = self._sum()
+        if self.take("in"):
+            return within(self._need("number", left), self._need("range", self._single()))
+        if not (op := self.take(*_TESTS)):
+            return left
+        if op == "=" and self.take("not"):
+            op = "!="
+        if left.op == "roll" and left.kind == "word":
+            raise DwindleError('test a coin with on = "won" or on = "lost"')
+        return compare(op, left, self._word_of(left.variable) or self._sum())
+
+    def _arithmetic(self, op: str, left: Expression, right: Expression) -> Expression:
+        parts = self._need("number", left), self._need("number", right)
+        return Expression(op, "number", _pair(_SUMS[op], *parts), parts)
+
+    def _sum(self) -> Expression:
+        part = self._product()
+        while op := self.take("+", "-"):
+            part = self._arithmetic(op, part, self._product())
+        return part
+
+    def _product(self) -> Expression:
+        part = self._single()
+        while op := self.take("*", "/"):
+            part = self._arithmetic(op, part, self._single())
+        return part
+
+    def _single(self) -> Expression:
+        self.depth += 1
+        if self.depth > DEEPEST:
+            raise DwindleError(f"brackets nest at most {DEEPEST} deep")
+        token = self.take()
+        if token == "(":
+            part = self._either()
+            self.expect(")")
+        elif token in ("min", "max"):
+            self.expect("(")
+            first = self._sum()
+            self.expect(",")
+            part = self._arithmetic(token, first, self._sum())
+            self.expect(")")
+        elif token == "-":
+            part = self._arithmetic("-", constant(0), self._single())
+        else:
+            part = self._name(token)
+        self.depth -= 1
+        return part
+
+    def _name(self, token: str) -> Expression:
+        if re.fullmatch("[0-9]{1,7}", token):
+            return constant(int(token))
+        if token in ("yes", "no", "true", "false"):
+            return constant(token in ("yes", "true"))
+        if token in self.scope:
+            return self.scope[token]
+        if token == "roll":
+            raise DwindleError("roll is known only inside the results of a step that has a roll")
+        if re.fullmatch("d[0-9]+", token):
+            raise DwindleError('dice cannot be part of a sum. Give the step roll = "...", and use roll in its results')
+        if not re.fullmatch(NAME, token):
+            raise DwindleError(f"expected a name or a number {f'before {token!r}' if token else 'at the end'}")
+        if "-" in token and all(part in self.scope for part in token.split("-")):
+            raise DwindleError(f"to subtract, put spaces round the sign: {token.replace('-', ' - ')}")
+        raise DwindleError(f"'{token}' is not a setting, habit or state here. {hint(token, self.scope)}")
+
+
+def expression(text: str, scope: Scope, kind: Kind | None) -> Expression:
+    reader = Reader(text, scope)
+    result = reader.read(kind)
+    reader.finish()
+    return result
+
+
+class Blank(Struct, eq=False):
+    """`{quivers}` gives the value, and `{quivers:quiver}` gives `1 quiver` or `2 quivers`."""
+
+    value: Expression
+    noun: str
+
+    def fill(self, frame: Frame, roll: Any) -> str:
+        value = self.value.get(frame, roll)
+        return f"{value} {plural(self.noun, value)}" if self.noun else show(value)
+
+
+class Template(Struct, eq=False):
+    parts: tuple[str | Blank, ...]
+    reads: set[Variable]
+    reads_roll: bool
+
+    def fill(self, frame: Frame, roll: Any = 0) -> str:
+        return "".join([part if isinstance(part, str) else part.fill(frame, roll) for part in self.parts])
+
+    @property
+    def gives_away(self) -> bool:
+        """Whether it shows a roll, a die or a setting, which secret odds keep from the players."""
+        return self.reads_roll or any(variable.role != "state" or variable.is_die for variable in self.reads)
+
+
+def template(text: str, scope: Scope) -> Template:
+    parts: list[str | Blank] = []
+    for at, part in enumerate(re.split(r"\{([^{}]*)\}", tidy(text))):
+        if at % 2:
+            value, _, noun = part.partition(":")
+            parts.append(Blank(expression(value, scope, "number" if noun else None), noun.strip()))
+        elif "{" in part or "}" in part:
+            raise DwindleError("a curly bracket has no partner")
+        elif part:
+            parts.append(part)
+    values = [part.value for part in parts if isinstance(part, Blank)]
+    reads = set().union(*(value.reads for value in values))
+    return Template(tuple(parts), reads, any(value.reads_roll for value in values))

@@ -1,0 +1,203 @@
+"""Playing a rule: one action, with one result for each roll."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from dwindle.dice import Roll, Roller, parse
+from dwindle.errors import DwindleError
+from dwindle.supply.expressions import Template
+from dwindle.supply.rule import Branch, Call, Change, Group, Step, periods_passing
+from dwindle.supply.supply import Supply
+from dwindle.supply.variables import Frame, put, span
+from dwindle.text import hint, listing
+
+MOST_STEPS = 200_000
+"""Steps played by one command on one item."""
+
+
+class Told(Struct, frozen=True):
+    """A sentence of the rule's. One that `gives_away` shows a roll, a die or a setting."""
+
+    text: str
+    gives_away: bool = False
+
+
+class Refused(DwindleError):
+    """The rule does not allow the action now."""
+
+    def __init__(self, reason: Told) -> None:
+        super().__init__(reason.text)
+        self.reason = reason
+
+
+class Outcome(Struct):
+    supply: Supply
+    told: list[Told]
+    offers: list[str]
+    """Actions that the player may now choose to take."""
+    failed: bool = False
+    mishap: bool = False
+    rolled: bool = False
+    """Whether the rule came to a roll, even one whose result was never in doubt."""
+
+
+class Player(ABC):
+    """Runs steps on one supply. A subclass says how each roll is decided."""
+
+    def __init__(self, supply: Supply) -> None:
+        self.frame = supply.frame
+        self.outcome = Outcome(supply, [], [])
+        self._steps = 0
+
+    @abstractmethod
+    def decide(self, step: Step) -> tuple[Branch | None, Any]:
+        """The branch that the step's roll leads to, and the roll, which is None if nobody knows it."""
+
+    def act(self, step: Step, given: Mapping[str, object] | None = None) -> Outcome:
+        """Take an action, or raise `Refused`. Arguments and habits in `given` hold for this once."""
+        rule = self.outcome.supply.rule
+        before = self.frame
+        self.frame = with_options(self.outcome.supply, step, given or {})
+        if reason := step.refusal(self.frame):
+            raise Refused(self._fill(reason, 0))
+        self.run(step)
+        for variable in rule.options(step).values() if given else ():
+            self.frame = put(self.frame, variable.slot, before[variable.slot])
+        return self.finish()
+
+    def finish(self) -> Outcome:
+        self.outcome.supply = Supply(self.outcome.supply.rule, self.frame)
+        return self.outcome
+
+    def run(self, step: Step) -> None:
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            raise DwindleError(
+                f"That takes more than {MOST_STEPS:,} steps of {self.outcome.supply.rule.name}. Do less at once."
+            )
+        if not step.applies(self.frame):
+            return
+        self._follow(step.opening, 0)
+        self.outcome.rolled |= step.roll is not None
+        branch, roll = self.decide(step) if step.roll else (step.branch_for(self.frame, 0), 0)
+        if branch:
+            self._follow(branch, roll)
+
+    def _fill(self, tell: Template, roll: Any) -> Told:
+        return Told(tell.fill(self.frame, roll), tell.gives_away)
+
+    def _follow(self, branch: Branch, roll: Any) -> None:
+        calls_at = len(self.outcome.told)
+        for effect in branch.effects:
+            if isinstance(effect, Change):
+                self.frame = effect.apply(self.frame, roll)
+            elif isinstance(effect, Call):
+                self._call(effect, roll)
+            elif not effect.when or effect.when.get(self.frame, roll):
+                self.outcome.failed |= effect.verb == "fail"
+                self.outcome.mishap |= effect.verb == "mishap"
+        if branch.tell and not (roll is None and branch.tell.reads_roll):
+            # Its words show the state afterwards, but are said before those of the steps that it set off.
+            self.outcome.told.insert(calls_at, self._fill(branch.tell, roll))
+
+    def _call(self, call: Call, roll: Any) -> None:
+        before, repeats = self.frame, call.repeats(self.frame, roll)
+        if call.verb == "offer":
+            self.outcome.offers += [call.step.name] * bool(repeats and not call.step.refusal(before))
+            return
+        self.frame = call.enter(before, roll)
+        for _ in range(repeats):
+            self.run(call.step)
+        self.frame = call.leave(self.frame, before)
+
+    def known_roll(self, group: Group) -> tuple[Branch, Any]:
+        """The decision when only the group is known, not which of its results came up."""
+        return group.branch, group.results[0] if len(group.results) == 1 else None
+
+    def uneventful(self, groups: Iterable[Group]) -> list[Group]:
+        return [group for group in groups if group.branch.settle(self.frame, group.results[0]) == self.frame]
+
+    def foregone(self, groups: list[Group]) -> tuple[Branch | None, Any] | None:
+        """The decision, if the roll cannot change what is tracked."""
+        first = groups[0]
+        if len(groups) == 1:
+            return self.known_roll(first)
+        if len(self.uneventful(groups)) == len(groups):
+            return None, None
+        endings = {(group.branch, group.branch.settle(self.frame, group.results[0])) for group in groups}
+        same = len(endings) == 1 and endings.pop()[1] is not None
+        return (Branch(None, first.branch.effects, None), first.results[0]) if same else None
+
+
+class DicePlayer(Player):
+    """Decides by rolling. `attack` is a roll that combat has made, which serves as the rule's own if the dice match."""
+
+    def __init__(self, supply: Supply, roller: Roller, attack: Roll | None = None) -> None:
+        super().__init__(supply)
+        self._roller = roller
+        self._attack = attack
+
+    def decide(self, step: Step) -> tuple[Branch | None, Any]:
+        dice = step.dice(self.frame)
+        roll: Any
+        if (
+            self._attack
+            and step.called == "attack"
+            and dice != "coin"
+            and (parse(dice).term,) == self._attack.dice.pools
+            and not step.count
+        ):
+            roll, self._attack = self._attack.natural, None
+        elif self._roller.real and (decided := self.foregone(step.groups(self.frame)[0])):
+            self._roller.skip(dice, step.called)
+            return decided
+        elif dice == "coin":
+            roll = self._roller.toss(step.called)
+        elif step.count:
+            thrown = self._roller.roll(dice, step.called, need_faces=True)
+            roll = sum(face in span(step.count) for pool in thrown.faces for face in pool)
+        else:
+            roll = self._roller.roll(dice, step.called).total
+        return step.branch_for(self.frame, roll), roll
+
+
+def with_options(supply: Supply, step: Step, given: Mapping[str, object]) -> Frame:
+    """The frame for one command. Whatever is given is obeyed or refused, never ignored."""
+    rule, frame = supply.rule, supply.frame
+    options = rule.options(step) if given else {}
+    for name, value in given.items():
+        if name in options:
+            frame = put(frame, options[name].slot, options[name].read(value, frame))
+            continue
+        commands = rule.actions | ({"end": rule.answers["fight-end"]} if "fight-end" in rule.answers else {})
+        if takers := [command for command, other in commands.items() if name in rule.options(other)]:
+            advice = f"It goes with {listing(takers, 'or')}."
+        elif name in rule.variables:
+            advice = f"To change it for good, use set with {name}={str(value)[:40]}."
+        else:
+            advice = hint(name, options) if options else "It takes no values."
+        raise DwindleError(f"{step.name} does not take {name[:40]}. {advice}")
+    return frame
+
+
+def act(
+    supply: Supply,
+    action: str | None,
+    roller: Roller,
+    given: Mapping[str, object] | None = None,
+    attack: Roll | None = None,
+) -> Outcome:
+    """Take the named action, or the rule's first."""
+    return DicePlayer(supply, roller, attack).act(supply.rule.action(action), given)
+
+
+def pass_time(supply: Supply, clock: int, turns: int, roller: Roller) -> Outcome:
+    """Play whatever answers each turn, hour and day that ends."""
+    player, answers = DicePlayer(supply, roller), supply.rule.answers
+    for period in periods_passing(clock, turns):
+        if period in answers:
+            player.run(answers[period])
+    return player.finish()

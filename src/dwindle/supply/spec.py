@@ -1,0 +1,102 @@
+"""Specs: a rule and its settings in one line, such as `lara mode=burst`, `[3D]` or `./torch.toml die=6`."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from dwindle.errors import ChoiceNeeded, DwindleError
+from dwindle.supply.compiler import MOST_RULE_BYTES, compile_rule
+from dwindle.supply.expressions import Template
+from dwindle.supply.library import builtin_names, builtin_rule, rules_with_shorthands
+from dwindle.supply.rule import Rule
+from dwindle.supply.supply import Supply
+from dwindle.text import listing, pairs, read_file, tidy, unknown
+
+_FIRST_SETTING = re.compile(r"(?:^|\s)[^\s=]+\s*=")
+_PATTERNS = {
+    "number": r"[0-9]{1,9}",
+    "flag": "yes|no",
+    "word": r"d?[0-9]{1,9}|[^\W\d_]{1,40}",
+    "dice": r"[0-9]{0,9}d[0-9%]{1,9}(?:[+-][0-9]{1,9})?",
+    "range": r"[0-9]{1,9}(?: ?- ?[0-9]{1,9})?",
+    "ladder": r"1?d[0-9%]{1,9}(?: ?> ?1?d[0-9%]{1,9})*",
+}
+
+
+def read_spec(spec: str, house: Mapping[str, Rule] | None = None, *, files: bool = True) -> Supply:
+    """`house` holds a campaign's own rules by name. `files=False` refuses paths, as a page or an import must."""
+    line = tidy(spec, "spec")
+    head, words = _split(line)
+    given: dict[str, str] = {}
+    name = head.casefold().replace(" ", "-")
+    if name.endswith(".toml"):
+        if not files:
+            raise DwindleError(
+                "A path to a rule file works only in the terminal. Save it as a house rule, and name it."
+            )
+        rule = load_rule(_split(spec.strip())[0])
+    elif house and name in house:
+        rule = house[name]
+    elif name in builtin_names():
+        rule = builtin_rule(name)
+    else:
+        rule, given = _expand(head, house or {})
+    if words:
+        words = re.sub(" ?([=>]) ?", r"\1", words)
+        given = pairs([*(f"{key}={value}" for key, value in given.items()), *words.split()])
+    return Supply.of(rule, given)
+
+
+def load_rule(path: str) -> Rule:
+    text = read_file(path, MOST_RULE_BYTES)
+    try:
+        return compile_rule(text)
+    except DwindleError as error:
+        raise DwindleError(f"In {path}, {error}") from None
+
+
+def _split(line: str) -> tuple[str, str]:
+    first = _FIRST_SETTING.search(line) if "=" in line else None
+    return (line[: first.start()].strip(), line[first.start() :]) if first else (line, "")
+
+
+@lru_cache(maxsize=64)
+def _pattern(shorthand: Template) -> tuple[re.Pattern[str], list[str]]:
+    pieces: list[str] = []
+    names = []
+    for part in shorthand.parts:
+        if isinstance(part, str):
+            pieces += map(re.escape, part.split())
+        elif variable := part.value.variable:
+            pieces.append(f"({_PATTERNS[variable.kind]})")
+            names.append(variable.name)
+    return re.compile(" ?".join(pieces), re.IGNORECASE), names
+
+
+def _match(head: str, rules: Iterable[Rule]) -> tuple[Rule, dict[str, str]] | None:
+    for rule in rules:
+        for shorthand in rule.shorthands:
+            pattern, names = _pattern(shorthand)
+            if match := pattern.fullmatch(head):
+                return rule, dict(zip(names, match.groups(), strict=True))
+    return None
+
+
+def _expand(head: str, house: Mapping[str, Rule]) -> tuple[Rule, dict[str, str]]:
+    # Built-in shorthands come first, so that a house rule copied from one does not take over its shorthand.
+    rules = (*rules_with_shorthands(), *house.values())
+    if found := _match(head, rules):
+        return found
+    ratings = [f"[{rating.strip()}]" for rating in head.strip("[]").split("/")]
+    if len(ratings) > 1 and all(_match(rating, rules) for rating in ratings):
+        raise ChoiceNeeded(
+            f"{head} has more than one rating. Which is meant?", ratings, f"Give {listing(ratings, 'or')}."
+        )
+    if not head:
+        raise DwindleError("A spec starts with a rule, such as lara or [3D]. See `dwindle rules`.")
+    first, _, rest = head.partition(" ")
+    if rest and (
+        rule := house.get(first.casefold()) or (first.casefold() in builtin_names() and builtin_rule(first.casefold()))
+    ):
+        raise DwindleError(f"'{rest[:40]}' should be name=value. {rule.name} takes {', '.join(rule.variables)}.")
+    raise unknown("rule", head, [*builtin_names(), *house])

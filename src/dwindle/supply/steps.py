@@ -1,0 +1,186 @@
+"""Compiling the actions and steps of a rule file."""
+
+from msgspec.structs import replace
+
+from dwindle.dice import COIN, parse
+from dwindle.errors import DwindleError
+from dwindle.supply.declarations import declare
+from dwindle.supply.effects import adjustable, read_effect
+from dwindle.supply.expressions import (
+    ROLL,
+    Expression,
+    Reader,
+    Scope,
+    compare,
+    constant,
+    expression,
+    join,
+    reference,
+    template,
+    within,
+)
+from dwindle.supply.rule import Branch, Call, Effect, Guard, Step
+from dwindle.supply.tables import RuleMistake, Table
+from dwindle.supply.variables import Variable, span
+from dwindle.text import hint, yes_or_no
+
+DEEPEST_CALLS = 20
+
+_BODY = ("do", "tell", "roll", "called", "count", "results")
+_STEP_KEYS = (*_BODY, "when", "label", "about")
+_ACTION_KEYS = (*_BODY, "label", "about", "refuse", "takes", "resupply", "while-dry", "like", "with")
+_TOSS = replace(ROLL, kind="word")
+
+
+def read_guards(table: Table, key: str, scope: Scope) -> tuple[Guard, ...]:
+    guards = []
+    for entry in table.tables(key, ("when", "tell")):
+        with entry.at("when"):
+            when = expression(entry.text("when"), scope, "flag")
+        with entry.at("tell"):
+            guards.append(Guard(when, template(entry.text("tell"), scope)))
+    return tuple(guards)
+
+
+class StepCompiler:
+    """Compiles a step when it is first named, so the order in the file does not matter and a loop shows."""
+
+    def __init__(self, top: Table, scope: Scope, first_slot: int) -> None:
+        self.scope = scope
+        self.first_slot = first_slot
+        self.arguments: list[Variable] = []
+        self.compiled: dict[str, Step] = {}
+        self._depth: dict[Step, int] = {}
+        self._open: list[str] = []
+        actions, steps = top.table("actions"), top.table("steps")
+        self.actions = {name: actions.table(name, _ACTION_KEYS) for name in actions.names()}
+        self.tables = self.actions | {name: steps.table(name, _STEP_KEYS) for name in steps.names()}
+        if not self.actions:
+            raise RuleMistake("actions", "a rule needs an action. Add one under a heading such as [actions.use]")
+        for name in self.actions.keys() & steps.entries.keys():
+            raise RuleMistake(steps.where(name), "an action has the same name. Rename one")
+        revivers = [name for name, table in self.actions.items() if self._works_dry(table)]
+        advice = f": use {' or '.join(revivers)}" if revivers else ""
+        with top.at("refuse-dry"):
+            self._dry_guard = Guard(scope["dry"], template(top.text("refuse-dry", f"it has run dry{advice}"), scope))
+
+    def step(self, name: str) -> Step:
+        if name not in self.tables:
+            raise DwindleError(f"'{name}' is not an action or a step. {hint(name, self.tables)}")
+        if name in self._open:
+            raise DwindleError(f"{name} ends up doing itself. To repeat a step, write: do {name} 3 times")
+        if name not in self.compiled:
+            self._open.append(name)
+            if len(self._open) <= DEEPEST_CALLS:
+                step = self.compiled[name] = self._compile(name, self.tables[name])
+                self._depth[step] = 1 + max((self._depth[call.step] for call in step.calls), default=0)
+            if len(self._open) > DEEPEST_CALLS or self._depth[step] > DEEPEST_CALLS:
+                raise RuleMistake(self.tables[name].path, f"steps do one another at most {DEEPEST_CALLS} deep")
+            self._open.pop()
+        return self.compiled[name]
+
+    def effects(self, table: Table, key: str, scope: Scope) -> tuple[Effect, ...]:
+        with table.at(key):
+            return tuple(read_effect(text, scope, self.step) for text in table.texts(key))
+
+    def _flag(self, table: Table, key: str) -> bool:
+        with table.at(key):
+            return yes_or_no(table.text(key, "no"), key)
+
+    def _works_dry(self, table: Table) -> bool:
+        return self._flag(table, "resupply") or self._flag(table, "while-dry")
+
+    def _compile(self, name: str, table: Table) -> Step:
+        label = table.text("label", name.replace("-", " ").capitalize())
+        if "like" in table:
+            return self._variant(name, label, table)
+        if "with" in table:
+            raise RuleMistake(table.where("with"), 'this goes with like = "another-action"')
+        takes = table.table("takes")
+        arguments = []
+        for argument in takes.names():
+            arguments.append(declare(takes, argument, "argument", self.first_slot + len(self.arguments), self.scope))
+            self.arguments.append(arguments[-1])
+        scope = {**self.scope, **{argument.name: reference(argument) for argument in arguments}}
+        is_action = name in self.actions
+        step = Step(
+            name=name,
+            label=label,
+            about=table.text("about", ""),
+            is_action=is_action,
+            resupply=self._flag(table, "resupply"),
+            arguments=tuple(arguments),
+            guards=(self._dry_guard,) * (is_action and not self._works_dry(table))
+            + read_guards(table, "refuse", scope),
+            when=self._test(table, scope),
+            opening=self._branch(table, scope, None),
+            called=table.text("called", name.replace("-", " ")).casefold(),
+            count=table.text("count", ""),
+        )
+        if "roll" in table:
+            scope["roll"] = self._read_roll(step, table, scope)
+        elif step.count:
+            raise RuleMistake(table.where("count"), 'there are no dice to count. Add roll = "3d6" or the like')
+        results = table.tables("results", ("on", "when", "do", "tell"))
+        step.branches = tuple(self._branch(entry, scope, self._test(entry, scope)) for entry in results)
+        for branch, following in zip(step.branches, results[1:], strict=False):
+            if not branch.test:
+                raise RuleMistake(following.path, 'it is never reached, as the result before it has no "on" or "when"')
+        return step
+
+    def _read_roll(self, step: Step, table: Table, scope: Scope) -> Expression:
+        text = table.text("roll").casefold()
+        with table.at("roll"):
+            step.roll = template(f"{{{text}}}" if text in scope else text, scope)
+            if text != "coin" and not step.roll.reads:
+                parse(step.roll.fill(()))
+        with table.at("count"):
+            span(step.count or "1")
+        return _TOSS if text == "coin" else ROLL
+
+    def _variant(self, name: str, label: str, table: Table) -> Step:
+        for key in table.entries.keys() - {"like", "with", "label", "about"}:
+            raise RuleMistake(table.where(key), "an action that is like another takes only with, label and about")
+        with table.at("like"):
+            model = self.step(table.text("like").casefold())
+        values, using = table.table("with"), []
+        for key in values.entries:
+            with values.at(key):
+                variable, reader = adjustable(model, key, self.scope), Reader(values.text(key), self.scope)
+                using.append((variable, reader.value_for(variable)))
+                reader.finish()
+        return Step(
+            name=name,
+            label=label,
+            about=table.text("about", ""),
+            is_action=True,
+            resupply=model.resupply,
+            arguments=tuple(argument for argument in model.arguments if argument not in dict(using)),
+            opening=Branch(None, (Call("do", model, using=tuple(using)),), None),
+            like=model.like or model,
+        )
+
+    def _test(self, table: Table, scope: Scope) -> Expression | None:
+        with table.at("when"):
+            when = expression(table.text("when"), scope, "flag") if "when" in table else None
+        if "on" not in table:
+            return when
+        text = table.text("on").casefold()
+        with table.at("on"):
+            if "roll" not in scope:
+                raise DwindleError('there is no roll to match. Give the step roll = "d6" or the like')
+            if scope["roll"] is _TOSS:
+                if text not in COIN:
+                    raise DwindleError("a coin is won or lost")
+                on = compare("=", _TOSS, constant(text))
+            elif text in scope and scope[text].kind == "range":
+                on = within(ROLL, scope[text])
+            else:
+                results = span(text)
+                on = replace(within(ROLL, constant(text)), get=lambda _frame, roll: roll in results)
+        return join("and", on, when) if when else on
+
+    def _branch(self, table: Table, scope: Scope, test: Expression | None) -> Branch:
+        with table.at("tell"):
+            tell = template(table.text("tell"), scope) if "tell" in table else None
+        return Branch(test, self.effects(table, "do", scope), tell)

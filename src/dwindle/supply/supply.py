@@ -1,0 +1,82 @@
+"""A rule together with its settings, habits and present state."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from dwindle.supply.rule import Rule
+from dwindle.supply.variables import BLANK, Frame, Role, Value, show
+from dwindle.text import unknown
+
+
+class Supply(Struct, frozen=True):
+    rule: Rule
+    frame: Frame
+
+    @classmethod
+    def of(cls, rule: Rule, given: Mapping[str, object] | None = None) -> "Supply":
+        """The rule with the given values, each checked, and its defaults for the rest."""
+        given = given or {}
+        for name in given:
+            if name not in rule.variables:
+                raise unknown(f"{rule.name} setting", name, rule.variables)
+        frame = BLANK
+        for variable in (*rule.variables.values(), *rule.arguments):
+            if variable.name in given and variable.role != "argument":
+                value = variable.read(given[variable.name], frame)
+            else:
+                value = variable.default(frame, 0)
+                if variable.kind == "number" and not variable.least(frame, 0) <= value <= variable.most(frame, 0):
+                    variable.read(value, frame)
+            frame = (*frame, value)
+        return cls(rule, frame)
+
+    def __getitem__(self, name: str) -> Value:
+        value: Value = self.frame[self.rule.variables[name].slot]
+        return value
+
+    def values(self, *roles: Role) -> dict[str, Value]:
+        """Settings, habits and state by name, or only those with the given roles."""
+        variables = self.rule.variables
+        return {name: self.frame[each.slot] for name, each in variables.items() if not roles or each.role in roles}
+
+    def changed(self, given: Mapping[str, object]) -> "Supply":
+        """The same supply with some values set outright."""
+        return Supply.of(self.rule, {**self.values(), **given})
+
+    def at_full(self) -> "Supply":
+        """With the rule's declared full state, if it has one."""
+        return self.changed({name: value.get(self.frame, 0) for name, value in self.rule.full.items()})
+
+    @property
+    def dry(self) -> bool:
+        return self.rule.is_dry(self.frame)
+
+    @property
+    def spec(self) -> str:
+        """The one line that gives this supply again: the rule, and each value that is not its default."""
+        words = [self.rule.name]
+        for name, variable in self.rule.variables.items():
+            if self[name] != variable.default(self.frame, 0):
+                words.append(f"{name}={show(self[name])}")
+        return " ".join(words)
+
+    @property
+    def sheet(self) -> str:
+        """How it reads on a character sheet."""
+        rule = self.rule
+        return (rule.sheet_dry if rule.sheet_dry and self.dry else rule.sheet).fill(self.frame)
+
+    def notes(self, secret: bool = False) -> list[str]:
+        """Passing conditions, such as a jam. With `secret`, only those that give no odds away."""
+        holding = [note.tell for note in self.rule.notes if note.when.get(self.frame, 0)]
+        return [tell.fill(self.frame) for tell in holding if not (secret and tell.gives_away)]
+
+    @property
+    def secret_sheet(self) -> str:
+        """How it reads to a player who may see the state, but no die or setting."""
+        rule = self.rule
+        if not (rule.sheet_dry if rule.sheet_dry and self.dry else rule.sheet).gives_away:
+            return self.sheet
+        shown = ", ".join(f"{track.name} {show(self[track.name])}" for track in rule.tracks if not track.is_die)
+        return "dry" if self.dry else shown or "not dry yet"

@@ -1,0 +1,103 @@
+"""A rule file's TOML tables, read key by key so that every mistake names its key."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dwindle.errors import DwindleError
+from dwindle.supply.expressions import NAME
+from dwindle.text import hint, tidy
+
+MOST_ENTRIES = 100
+_RESERVED = {"roll", "dry", "coin", "yes", "no", "true", "false", "and", "or", "not", "in", "is", "if", "by", "to"}
+_RESERVED |= {"with", "times", "min", "max"}
+
+
+class RuleMistake(DwindleError):
+    """A mistake in a rule file, at a key such as `actions.use.results[2].do`."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(f"{key}: {cause}{'' if cause.endswith(('.', '?', '…')) else '.'}")
+
+
+class Table:
+    def __init__(self, entries: object, path: str, keys: tuple[str, ...] | None = None) -> None:
+        if not isinstance(entries, dict):
+            raise RuleMistake(path, "expected a table of keys and values, such as { key = value }")
+        if len(entries) > MOST_ENTRIES:
+            raise RuleMistake(path, f"a table has at most {MOST_ENTRIES} entries")
+        self.path = path
+        self.entries: dict[str, Any] = {key.casefold().replace("_", "-"): value for key, value in entries.items()}
+        if len(self.entries) < len(entries):
+            raise RuleMistake(path or "the file", "a key is given twice, in different letter case")
+        for key in self.entries:
+            if keys is not None and key not in keys:
+                advice = hint(key, keys)
+                if path and key in TOP_KEYS:
+                    advice = "Move it above the first [heading]."
+                raise RuleMistake(self.where(key), f"there is no such key. {advice}")
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.entries
+
+    def where(self, key: str) -> str:
+        return f"{self.path}.{key[:60]}" if self.path else key[:60]
+
+    @contextmanager
+    def at(self, key: str) -> Iterator[None]:
+        """Names the key in any mistake found inside."""
+        try:
+            yield
+        except RuleMistake:
+            raise
+        except DwindleError as error:
+            raise RuleMistake(self.where(key), str(error)) from None
+
+    def _text(self, key: str, value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if not isinstance(value, str | int):
+            raise RuleMistake(self.where(key), "expected text in quotes, or a whole number")
+        with self.at(key):
+            return tidy(str(value), "text")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        if key not in self and default is None:
+            raise RuleMistake(self.where(key), f'this key is missing. Add {key} = "..."')
+        return self._text(key, self.entries.get(key, default))
+
+    def _list(self, key: str) -> list[Any]:
+        values = self.entries.get(key, [])
+        if isinstance(values, list) and len(values) > MOST_ENTRIES:
+            raise RuleMistake(self.where(key), f"a list has at most {MOST_ENTRIES} entries")
+        return values if isinstance(values, list) else [values]
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        """One text, or a list of them."""
+        return tuple(self._text(key, value) for value in self._list(key))
+
+    def table(self, key: str, keys: tuple[str, ...] | None = None) -> "Table":
+        return Table(self.entries.get(key, {}), self.where(key), keys)
+
+    def tables(self, key: str, keys: tuple[str, ...]) -> list["Table"]:
+        """One table, or a list of them, counted from 1."""
+        return [Table(value, f"{self.where(key)}[{nth}]", keys) for nth, value in enumerate(self._list(key), 1)]
+
+    def names(self) -> list[str]:
+        """The keys, where each is a name that the author chose."""
+        for name in self.entries:
+            if not re.fullmatch(NAME, name) or len(name) > 40:
+                raise RuleMistake(self.where(name), "a name is one short word, or words joined by hyphens")
+            if name in _RESERVED:
+                raise RuleMistake(
+                    self.where(name), f"'{name}' already has a meaning in rule files. Choose another name"
+                )
+        return list(self.entries)
+
+
+TOP_KEYS = (
+    *("format", "name", "title", "about", "credit", "rulings", "assumes", "unit", "shorthands", "replaces-reload"),
+    *("settings", "habits", "state", "full", "dry", "refuse-dry", "sheet", "sheet-dry", "notes"),
+    *("routine", "answers", "actions", "steps"),
+)

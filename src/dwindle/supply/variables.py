@@ -1,0 +1,117 @@
+"""A rule's settings, habits, state and action arguments, and the values that they may take."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dwindle.dice import parse
+from dwindle.errors import DwindleError
+from dwindle.text import hint, whole, yes_or_no
+
+Value = int | bool | str
+Frame = tuple[Any, ...]
+"""The value of every variable, each in its slot, after four slots that an odds walk writes in."""
+FAILED, WENT_DRY, ROLLS, MARKS = range(4)
+BLANK: Frame = (False, False, 0, 0)
+
+Getter = Callable[[Frame, Any], Any]
+"""Computes a value from a frame and the current roll."""
+
+Kind = Literal["number", "flag", "word", "dice", "range", "ladder"]
+Role = Literal["setting", "habit", "state", "argument"]
+
+LARGEST = 1_000_000
+MOST_RUNGS = 30
+BOTTOM_RUNG = "dry"
+
+SPAN = re.compile(r"(-?[0-9]{1,7})(?: ?(?:-|to) ?(-?[0-9]{1,7})| ?(\+|or more)| ?(-|or less))?")
+
+
+@lru_cache(maxsize=256)
+def span(text: str) -> range:
+    """The results meant by `1`, `1-3`, `10+` or `6 or less`."""
+    match = SPAN.fullmatch(text)
+    if not match or int(match[2] or match[1]) < int(match[1]):
+        raise DwindleError(f"'{text[:40]}' is not a range of results. Write it like 1, 1-3, 10+ or 6 or less.")
+    return range(-(10**18) if match[4] else int(match[1]), 10**18 if match[3] else int(match[2] or match[1]) + 1)
+
+
+@lru_cache(maxsize=256)
+def rungs(ladder: str) -> tuple[str, ...]:
+    """The steps of a ladder such as `d8>d6>d6`. A die that comes again is numbered, as in `d6.2`."""
+    dice = ladder.split(">")
+    repeats = [dice[: at + 1].count(die) for at, die in enumerate(dice)]
+    return (*(die if nth == 1 else f"{die}.{nth}" for die, nth in zip(dice, repeats, strict=True)), BOTTOM_RUNG)
+
+
+def _die(text: str) -> str:
+    if not re.fullmatch(r"1?d([0-9]+|%)|[0-9]+", text := text.strip().lower()):
+        raise DwindleError(f"'{text[:40]}' is not a die. Write a ladder like d12>d8>d4.")
+    return parse(text if "d" in text else f"d{text}").text
+
+
+def put(frame: Frame, slot: int, value: Value) -> Frame:
+    changed = list(frame)
+    changed[slot] = value
+    return tuple(changed)
+
+
+def show(value: Value) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+class Variable(Struct, eq=False):
+    """Words are listed from fullest to emptiest. A state may take its words from the `ladder` that a setting holds."""
+
+    name: str
+    role: Role
+    kind: Kind
+    slot: int
+    default: Getter
+    about: str = ""
+    words: tuple[str, ...] = ()
+    ladder: "Variable | None" = None
+    least: Getter = lambda _frame, _roll: 0
+    most: Getter = lambda _frame, _roll: LARGEST
+
+    def words_in(self, frame: Frame) -> tuple[str, ...]:
+        return rungs(frame[self.ladder.slot]) if self.ladder else self.words
+
+    @property
+    def is_die(self) -> bool:
+        """Whether its value gives away the size of a die."""
+        if self.kind == "number":
+            return self.name.rpartition("-")[2] == "die"
+        return self.ladder is not None or any(re.fullmatch("d[0-9]+", word) for word in self.words)
+
+    def read(self, given: object, frame: Frame) -> Value:
+        """Check what a user gave, against the earlier values in `frame`."""
+        text = str(given).strip()
+        if self.kind == "number":
+            if self.is_die and (die := re.fullmatch(r"1?d([0-9]+)", text.lower().replace("%", "100"))):
+                text = die[1]
+            return whole(text, self.name, self.least(frame, 0), self.most(frame, 0))
+        if self.kind == "flag":
+            return yes_or_no(text, self.name)
+        if self.kind == "word":
+            words = self.words_in(frame)
+            spellings = (text.casefold(), f"d{text}")
+            for word in words:
+                if word.casefold() in spellings:
+                    return word
+            advice = f"Choose from {', '.join(words)}." if len(text) < 4 else hint(text, words)
+            raise DwindleError(f"{self.name} cannot be '{text[:40]}'. {advice}")
+        if self.kind == "dice":
+            return parse(text).text
+        if self.kind == "range":
+            results = span(text.lower())
+            if len(results) > LARGEST:
+                raise DwindleError(f"{self.name} needs both its ends, such as 1-3.")
+            return f"{results[0]}-{results[-1]}" if len(results) > 1 else str(results[0])
+        dice = text.split(">")
+        if len(dice) > MOST_RUNGS:
+            raise DwindleError(f"A ladder has at most {MOST_RUNGS} dice.")
+        return ">".join(map(_die, dice))
