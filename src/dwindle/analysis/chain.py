@@ -1,0 +1,157 @@
+"""Every state that a supply can reach, numbered from 0, with the ways to get from one to the next."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from msgspec import Struct
+
+from dwindle.errors import DwindleError
+from dwindle.supply import Frame, Unit
+
+Progress = Callable[[float], None]
+"""Called often with the share done of the present stage. It may raise, to cancel."""
+
+MOST_STATES = 20_000
+MOST_MOVES = 120_000
+MOST_DIGITS = 50_000
+
+
+class TooLarge(DwindleError):
+    """The question is sound, but its answer is past a stated limit."""
+
+
+class Effort(Struct, frozen=True):
+    """How far an analysis may go. `work` is in steps of about a tenth of a microsecond."""
+
+    states: int
+    moves: int
+    work: int
+    numpy: bool
+
+
+FULL = Effort(MOST_STATES, MOST_MOVES, 200_000_000, numpy=True)
+QUICK = Effort(1_200, 2_500, 100_000, numpy=False)
+
+
+def unwatched(share: float) -> None:
+    """The progress of an analysis that nobody watches."""
+
+
+class Chain:
+    """The live states, found breadth first and only as far as a question needs.
+
+    `moves[i]` maps each next state to its weight out of `rows[i].total`. The states at `len(moves)` and beyond
+    have been seen but not yet walked from; none is nearer to the start than `depth` units.
+    """
+
+    def __init__(
+        self, start: Frame, step: Callable[[Frame], Unit], effort: Effort = FULL, progress: Progress | None = None
+    ) -> None:
+        self.effort = effort
+        self.progress = progress or unwatched
+        self.frames = [start]
+        self.rows: list[Unit] = []
+        self.moves: list[dict[int, int]] = []
+        self.move_count = 0
+        self.depth = 0
+        self._step = step
+        self._numbers = {start: 0}
+        self._layer_end = 1
+        self._only_onward = True
+
+    @property
+    def whole(self) -> bool:
+        return len(self.moves) == len(self.frames)
+
+    def explore(self, depth: int | None = None) -> None:
+        """Walk from every state that the first `depth` units can start in, or from all."""
+        frames, numbers, effort = self.frames, self._numbers, self.effort
+        state = len(self.moves)
+        while state < len(frames) and (depth is None or self.depth < depth):
+            if state >= effort.states or self.move_count > effort.moves:
+                raise TooLarge(
+                    f"That supply has more than {effort.states:,} states or {effort.moves:,} moves between them, "
+                    "which is the limit for exact odds. Use smaller numbers, or give each count a highest value."
+                )
+            if state % 32 == 31:
+                self.progress(max(state / effort.states, self.move_count / effort.moves))
+            row = self._step(frames[state])
+            moves = {}
+            for frame, weight in row.live.items():
+                target = numbers.setdefault(frame, len(frames))
+                if target == len(frames):
+                    frames.append(frame)
+                elif target < state:
+                    self._only_onward = False
+                moves[target] = weight
+            self.rows.append(row)
+            self.moves.append(moves)
+            self.move_count += len(moves)
+            state += 1
+            if state == self._layer_end:
+                self.depth += 1
+                self._layer_end = len(frames)
+
+    def cut_short(self) -> None:
+        """Take the supply to run dry in its first unit from any state not yet walked from."""
+        for _ in self.frames[len(self.moves) :]:
+            self.rows.append(Unit({}, dry=1, failed=0, total=1))
+            self.moves.append({})
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        """The sets of states that can all reach each other. Each comes after every set that it leads to."""
+        self.explore()
+        if self._only_onward:
+            return [[state] for state in reversed(range(len(self.moves)))]
+        return _strong_components(self.moves)
+
+    @cached_property
+    def safe(self) -> set[int]:
+        """The states from which the supply can never run dry."""
+        safe: set[int] = set()
+        for group in self.groups:
+            safe.update(group)
+            for state in group:
+                if self.rows[state].dry or not safe.issuperset(self.moves[state]):
+                    safe.difference_update(group)
+                    break
+        return safe
+
+    @cached_property
+    def longest(self) -> int | None:
+        """The most units after which it can still run dry, or None if there is no most."""
+        longest = dict.fromkeys(self.safe, 0)
+        for group in self.groups:
+            state = group[0]
+            if state not in self.safe:
+                if len(group) > 1 or state in self.moves[state]:
+                    return None
+                longest[state] = 1 + max(map(longest.__getitem__, self.moves[state]), default=0)
+        return longest[0]
+
+
+def _strong_components(moves: list[dict[int, int]]) -> list[list[int]]:
+    """Tarjan's search, with its own stack because chains are deeper than Python's."""
+    placed = len(moves) + 1
+    low = [1] + [0] * (len(moves) - 1)
+    waiting = [0]
+    path = [(0, 1, iter(moves[0]))]
+    groups = []
+    while path:
+        state, height, targets = path[-1]
+        for target in targets:
+            if not low[target]:
+                waiting.append(target)
+                low[target] = len(waiting)
+                path.append((target, len(waiting), iter(moves[target])))
+                break
+        else:
+            path.pop()
+            low[state] = min(low[state], min(map(low.__getitem__, moves[state]), default=placed))
+            if low[state] == height:
+                groups.append(waiting[height - 1 :])
+                del waiting[height - 1 :]
+                for member in groups[-1]:
+                    low[member] = placed
+    return groups

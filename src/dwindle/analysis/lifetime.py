@@ -1,0 +1,194 @@
+"""How long a supply lasts: the units up to and including the one in which it first runs dry."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from itertools import count, pairwise
+
+from msgspec import Struct
+
+from dwindle.analysis import exact
+from dwindle.analysis.chain import FULL, Chain, Effort, Progress, TooLarge
+from dwindle.analysis.timeline import Timeline
+from dwindle.errors import DwindleError
+from dwindle.supply import Supply, Value, Walk, read_spec
+from dwindle.text import whole
+
+HORIZON = 1_000_000
+"""A percentile past this many units is approximate."""
+USUAL_PERCENTS = (10, 50, 90)
+# Well above the rounding that the timeline gathers within the horizon.
+_DOUBT = 1e-10
+
+
+class Approximate(int):
+    """A percentile that was found in floats and could not be checked exactly."""
+
+
+class Spread(Struct, frozen=True):
+    """The distribution of a lifetime, in floats, in stretches of `width` units."""
+
+    width: int
+    dry: list[float]
+    """The chance of being dry after 0, `width`, twice `width` ... units."""
+
+    @property
+    def units(self) -> range:
+        """The end of each stretch, which goes with `dry` and `lasting`."""
+        return range(0, len(self.dry) * self.width, self.width)
+
+    @property
+    def chances(self) -> list[float]:
+        """The chance of running dry in each stretch, from the one that ends at `width`."""
+        return [max(after - before, 0.0) for before, after in pairwise(self.dry)]
+
+    @property
+    def lasting(self) -> list[float]:
+        return [max(1 - dry, 0.0) for dry in self.dry]
+
+    @property
+    def tail(self) -> float:
+        """The chance of outlasting all the stretches."""
+        return max(1 - self.dry[-1], 0.0)
+
+
+class Odds:
+    """Each figure is worked when it is first asked for, and raises `TooLarge` if it is past a limit."""
+
+    def __init__(
+        self,
+        supply: Supply,
+        fights: bool = False,
+        progress: Progress | None = None,
+        walk: Walk | None = None,
+        effort: Effort = FULL,
+    ) -> None:
+        """Supplies of one rule may share a `walk`, and with it their work."""
+        self.supply = supply
+        self.unit = "fight" if fights else supply.rule.unit
+        self._routine = supply.rule.fight if fights else supply.rule.routine
+        if self._routine is None:
+            raise DwindleError(f"{supply.rule.name} runs on time, so its odds are in {supply.rule.unit}s, not fights.")
+        walk = walk or Walk(supply.rule)
+        self.chain = Chain(supply.frame, walk.fight if fights else walk.unit, effort, progress)
+        self._dry = supply.dry
+        self._found: dict[Fraction | int, int | None] = {}
+
+    def __repr__(self) -> str:
+        return f"<Odds of {self.supply.spec}>"
+
+    @property
+    def habits(self) -> dict[str, Value]:
+        """The ways of playing that these odds assume."""
+        assert self._routine
+        return {habit.name: self.supply[habit.name] for habit in self.supply.rule.habits_of(self._routine)}
+
+    @property
+    def endless(self) -> bool:
+        """Whether it may never run dry."""
+        return not self._dry and bool(self.chain.safe)
+
+    @cached_property
+    def never(self) -> Fraction:
+        """The chance that it never runs dry."""
+        return 1 - exact.lifelong(self.chain, [row.dry for row in self.chain.rows]) if self.endless else Fraction(0)
+
+    @cached_property
+    def mean(self) -> Fraction | None:
+        """The mean lifetime, or None if it may never run dry."""
+        return self.over_life("total")
+
+    @cached_property
+    def working(self) -> Fraction | None:
+        """The mean number of units that have their effect."""
+        mean = self.mean
+        return mean - (self.over_life("failed") or 0) if mean and any(row.failed for row in self.chain.rows) else mean
+
+    def over_life(self, tally: str) -> Fraction | None:
+        """The mean sum of one of a `Unit`'s tallies over the whole life, or None if it may never run dry."""
+        if self._dry:
+            return Fraction(0)
+        return None if self.chain.safe else exact.lifelong(self.chain, [getattr(row, tally) for row in self.chain.rows])
+
+    @property
+    def percentiles(self) -> "Percentiles":
+        return Percentiles(self)
+
+    def dry_within(self, units: int) -> Fraction:
+        """The chance that it runs dry in the first so many units."""
+        units = whole(units, f"The number of {self.unit}s", 0)
+        return Fraction(1) if self._dry else exact.dry_within(self.chain, units)
+
+    def reach(self, cover: float = 0.995) -> int:
+        """The units within which that share of the lives that end at all have ended."""
+        if self._dry or self.never == 1:
+            return 1
+        return self._timeline.first(cover * float(1 - self.never), lambda: self.mean)
+
+    def spread(self, most: int = 400, until: int | None = None) -> Spread:
+        """The distribution as far as `until`, or else `reach()`, in at most so many stretches."""
+        last = max(until or self.reach(), 1)
+        sizes = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        width = next(size for size in sizes if size * most >= last)
+        stretches = -(-last // width)
+        if self._dry:
+            return Spread(width, [1.0] * (stretches + 1))
+        return Spread(width, [0.0, *(min(dry, 1.0) for dry in self._timeline.every(width, stretches))])
+
+    @cached_property
+    def _timeline(self) -> Timeline:
+        return Timeline(self.chain)
+
+    def percentile(self, percent: Fraction | int) -> int | None:
+        if percent not in self._found:
+            self._found[percent] = 0 if self._dry else self._find(percent)
+        return self._found[percent]
+
+    def _find(self, percent: Fraction | int) -> int | None:
+        if (self.chain.safe or percent == 100) and percent >= (ever := 100 * (1 - self.never)):
+            return self.chain.longest if percent == ever else None
+        share = float(percent / 100)
+        units = self._timeline.first(share * (1 - _DOUBT), lambda: self.mean)
+        if units > HORIZON:
+            return Approximate(units)
+        if self._timeline.at(units) >= share * (1 + _DOUBT):
+            return units
+        # Too close to call in floats. The chance may also linger just short of the mark, so look further and further.
+        limit = units
+        try:
+            while True:
+                for passed, (dry, ways) in enumerate(exact.dry_by_unit(self.chain, limit)):
+                    if 100 * dry >= percent * ways:
+                        return passed
+                limit *= 2
+        except TooLarge:
+            return Approximate(units)
+
+
+class Percentiles(Mapping[float, int | None]):
+    """For any percent, the fewest units within which the chance of running dry reaches it; None if it never does.
+
+    Listing it gives the 10th, 50th and 90th. One past `HORIZON` is an `Approximate`.
+    """
+
+    def __init__(self, odds: Odds) -> None:
+        self._odds = odds
+
+    def __getitem__(self, percent: float) -> int | None:
+        if not isinstance(percent, int | float | Fraction) or not 0 < percent <= 100:
+            raise KeyError(f"A percentile is above 0 and at most 100, not {percent!r}.")
+        return self._odds.percentile(percent if isinstance(percent, int) else Fraction(str(percent)))
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(USUAL_PERCENTS)
+
+    def __len__(self) -> int:
+        return len(USUAL_PERCENTS)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+def odds(spec: str | Supply, *, fights: bool = False, progress: Progress | None = None) -> Odds:
+    """The exact odds of a supply such as `lara mode=burst`, in its own unit or, through `per-fight`, in fights."""
+    return Odds(read_spec(spec) if isinstance(spec, str) else spec, fights, progress)

@@ -1,0 +1,68 @@
+"""What the table needs at a glance: roughly how long a supply has left, and its grade."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.analysis.chain import QUICK, TooLarge
+from dwindle.analysis.lifetime import Odds
+from dwindle.errors import DwindleError
+from dwindle.supply import Supply, Value, Walk
+
+_LARGEST_MEAN = 10**18
+
+
+class Outlook(Struct, frozen=True):
+    """Whatever is known within a small budget of work. A figure that is not known, or is never reached, is None."""
+
+    unit: str
+    habits: dict[str, Value]
+    mean: float | None = None
+    percentiles: tuple[int | None, ...] | None = None
+    """The 10th, 50th and 90th."""
+    never: float = 0.0
+    """The chance that it never runs dry."""
+    more_than: float = 0.0
+    """For a supply that is too large to have its mean worked quickly, a figure that the mean is above."""
+
+
+def outlook(supply: Supply, walk: Walk | None = None) -> Outlook:
+    """Quick whatever the rule, and without NumPy. `odds` has the full answer, or the reason that there is none."""
+    odds = Odds(supply, walk=walk, effort=QUICK)
+    known = Outlook(odds.unit, odds.habits)
+    with suppress(DwindleError):
+        if not supply.dry:
+            with suppress(TooLarge):
+                odds.chain.explore()
+            if not odds.chain.whole:
+                odds.chain.cut_short()
+                return replace(known, more_than=float(min(odds.mean or 1, _LARGEST_MEAN) - 1))
+        if odds.mean is not None and odds.mean > _LARGEST_MEAN:
+            return replace(known, more_than=float(_LARGEST_MEAN))
+        known = replace(known, mean=None if odds.mean is None else float(odds.mean), never=float(odds.never))
+        return replace(known, percentiles=tuple(units and int(units) for units in odds.percentiles.values()))
+    return known
+
+
+def outlooks(supplies: Iterable[Supply]) -> list[Outlook]:
+    """The outlook of each. Supplies of one rule share their work, and alike ones are worked once."""
+    walk = cache(Walk)
+    return list(map(cache(lambda supply: outlook(supply, walk(supply.rule))), supplies))
+
+
+def grade(supply: Supply, as_added: Supply) -> str:
+    """High, Average or Low: the mean life left against that of the rule's full state, or else of the item as added."""
+    walk = cache(Walk)
+    full = supply.at_full() if supply.rule.full else as_added
+    now, fresh = (Odds(each, walk=walk(each.rule)) for each in (supply, full))
+    if now.mean is None:
+        return "High"
+    if not now.mean or fresh.mean is None:
+        return "Low"
+    # With a single live state nothing is partly spent, so the grade says how good an item it is.
+    single = len(now.chain.frames) == len(fresh.chain.frames) == 1
+    left, third = (now.working or 0, 6) if single else (now.mean, fresh.mean / 3)
+    return "High" if left > 2 * third else "Average" if left > third else "Low"

@@ -1,0 +1,162 @@
+"""How long a supply lasts, and how dice fall, in words and as data."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from dwindle.analysis.chain import TooLarge
+from dwindle.analysis.lifetime import USUAL_PERCENTS, Approximate, Odds
+from dwindle.analysis.outlook import Outlook
+from dwindle.dice import Distribution
+from dwindle.report.numbers import about, exact_fields, percent, precise
+from dwindle.supply import Value
+from dwindle.supply.variables import show
+from dwindle.text import counted, listing, plural
+
+MOST_CSV_ROWS = 10_000
+CSV_COVER = 0.9999
+
+
+def amount(value: Fraction | float, unit: str) -> str:
+    """Such as `8.3 fights`."""
+    text = about(value)
+    return f"{text} {plural(unit, text)}"
+
+
+def units_text(units: int | None) -> str:
+    """A percentile."""
+    return "never" if units is None else f"{units:,}" if units <= 10**6 else about(units)
+
+
+def _life(unit: str, mean: Fraction | float | None, never: Fraction | float, marks: Sequence[int | None] | None) -> str:
+    if mean == 0:
+        return "dry"
+    if never == 1:
+        return "never runs dry"
+    if mean is None:
+        half = f"; half the time, it is dry within {amount(marks[1], unit)}" if marks and marks[1] else ""
+        return f"may never run dry (the chance is {percent(never)}){half}"
+    if not marks:
+        return f"about {amount(mean, unit)}"
+    low, _, high = marks
+    if low != high:
+        return f"about {amount(mean, unit)}; 8 times in 10, between {units_text(low)} and {units_text(high)}"
+    if low == mean:
+        return counted(int(mean), unit)
+    return f"about {amount(mean, unit)}; at least 8 times in 10, exactly {units_text(low)}"
+
+
+def habits_phrase(habits: Mapping[str, Value]) -> str:
+    """Such as `mode=single attacks=3`, as a spec would give them."""
+    return " ".join(f"{name}={show(value)}" for name, value in habits.items())
+
+
+def outlook_phrase(outlook: Outlook, habits: bool = True) -> str:
+    """Such as `about 20 attacks; 8 times in 10, between 8 and 34`, then the habits that it assumes, if any."""
+    if outlook.mean is not None or outlook.never:
+        phrase = _life(outlook.unit, outlook.mean, outlook.never, outlook.percentiles)
+    elif outlook.more_than >= 1:
+        phrase = f"more than {amount(_rounded_down(outlook.more_than), outlook.unit)} on average"
+    else:
+        return "no quick odds for this one"
+    assumed = habits and outlook.habits and outlook.mean != 0
+    return f"{phrase} (with {habits_phrase(outlook.habits)})" if assumed else phrase
+
+
+def _rounded_down(value: float) -> int:
+    """To two figures."""
+    digits = str(int(value))
+    return int(digits[:2].ljust(len(digits), "0"))
+
+
+def usual_percentiles(odds: Odds) -> list[int | None] | None:
+    """The 10th, 50th and 90th, or None if the life is too long for them to be found."""
+    try:
+        return list(odds.percentiles.values())
+    except TooLarge:
+        return None
+
+
+def life_phrase(odds: Odds) -> str:
+    return _life(odds.unit, odds.mean, odds.never, usual_percentiles(odds))
+
+
+def assumptions(odds: Odds) -> str:
+    """The habits and other things that the odds take for granted, or nothing."""
+    variables = odds.supply.rule.variables
+    habits = [
+        f"{name}={show(value)}{f' ({variables[name].about})' if variables[name].about else ''}"
+        for name, value in odds.habits.items()
+    ]
+    parts = [*habits, *(f"that {text}" for text in odds.supply.rule.assumes)]
+    return f"This assumes {listing(parts)}." if parts else ""
+
+
+def odds_sentences(odds: Odds, within: Iterable[int] = ()) -> list[str]:
+    """The answer, then its details and what it assumes."""
+    if odds.supply.dry:
+        return ["It is dry already."]
+    mean, marks, unit = odds.mean, usual_percentiles(odds), odds.unit
+    lines = [f"It {'' if mean is None else 'lasts '}{life_phrase(odds)}."]
+    if mean is not None and marks and marks[0] != marks[2]:
+        lines.append(f"The mean is {precise(mean)}, and half the time it is dry within {units_text(marks[1])}.")
+    if odds.working is not None and odds.working != mean:
+        lines.append(f"Not every {unit} has its effect: on average, {precise(odds.working)} do.")
+    if marks is None:
+        lines.append("It lasts too long for the spread of its life to be found.")
+    elif any(isinstance(units, Approximate) for units in marks):
+        lines.append("So far out, the percentiles are approximate.")
+    lines += [f"Chance of running dry within {counted(n, unit)}: {percent(odds.dry_within(n))}." for n in within]
+    return [*lines, *filter(None, [assumptions(odds)])]
+
+
+def odds_data(odds: Odds, within: Iterable[int] = ()) -> dict[str, object]:
+    """For JSON. `percentiles` itself is null when the life is too long for them to be found."""
+    marks = usual_percentiles(odds)
+    named = dict(zip(map(str, USUAL_PERCENTS), marks or (), strict=False))
+    return {
+        "spec": odds.supply.spec,
+        "unit": odds.unit,
+        "habits": odds.habits,
+        "assumes": odds.supply.rule.assumes,
+        **exact_fields("mean", odds.mean),
+        **exact_fields("working", odds.working),
+        **exact_fields("never_dry", odds.never),
+        "percentiles": {name: units and int(units) for name, units in named.items()} or None,
+        "approximate_percentiles": [name for name, units in named.items() if isinstance(units, Approximate)],
+        **exact_fields("dry_within", {units: odds.dry_within(units) for units in within}),
+    }
+
+
+def spread_csv(odds: Odds) -> str:
+    """One row for each unit, or stretch of units, until nearly all lives have ended. The last row gives the tail."""
+    spread = odds.spread(MOST_CSV_ROWS, odds.reach(CSV_COVER))
+    rows = zip(spread.units, [spread.dry[0], *spread.chances], spread.dry, spread.lasting, strict=True)
+    return _csv([plural(odds.unit), "runs dry", "dry by then", "still going"], rows)
+
+
+def dice_sentence(dice: Distribution) -> str:
+    low, *_, high = *dice.weights, max(dice.weights)
+    if low == high:
+        return f"Always {low:,}."
+    return (
+        f"From {low:,} to {high:,}, with a mean of {precise(dice.mean)}; "
+        f"8 times in 10, between {dice.percentile(10):,} and {dice.percentile(90):,}."
+    )
+
+
+def dice_data(dice: Distribution) -> dict[str, object]:
+    return {**exact_fields("mean", dice.mean), **exact_fields("chances", dice.chances)}
+
+
+def dice_csv(dice: Distribution) -> str:
+    rows, below = [], 0
+    for total, weight in dice.weights.items():
+        rows.append((total, weight / dice.ways, (below + weight) / dice.ways, (dice.ways - below) / dice.ways))
+        below += weight
+    return _csv(["total", "chance", "at most", "at least"], rows)
+
+
+def _csv(header: list[str], rows: Iterable[tuple[int, float, float, float]]) -> str:
+    # A unit is one word that starts with a letter, so no cell needs quoting or could be taken for a formula.
+    lines = [",".join([str(at), *(f"{chance:.10g}" for chance in chances)]) for at, *chances in rows]
+    return "\n".join([",".join(header), *lines, ""])
