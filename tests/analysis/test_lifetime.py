@@ -104,6 +104,11 @@ def test_only_habits_that_bear_on_the_answer_are_named():
     assert odds("[3D]").habits == {}
 
 
+def test_time_that_the_odds_leave_out_is_named():
+    assert odds("lights").assumes == ["the passing of hours changes nothing"]
+    assert odds("daily-charges").assumes == []
+
+
 def test_exact_ties_count_as_reached():
     assert odds("wand die=10").percentiles[10] == 1
     assert [odds("wand die=10").percentiles[percent] for percent in (19, 27.1, 27.100000000001)] == [2, 3, 4]

@@ -64,6 +64,7 @@ print("numpy" in sys.modules)
         ("counted rounds=7", "counted rounds=9", "High"),
         ("counted rounds=6", "counted rounds=9", "Average"),
         ("[1F]", "[1A]", "Low"),
+        ("Ud4", "Ud4", "High"),
         ("ammo-check ammo=1", "ammo-check ammo=1", "High"),
     ],
 )

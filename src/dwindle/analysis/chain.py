@@ -1,13 +1,15 @@
 """Every state that a supply can reach, numbered from 0, with the ways to get from one to the next."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TypeVar
 
 from msgspec import Struct
 
 from dwindle.errors import DwindleError
 from dwindle.supply import Frame, Unit
 
+T = TypeVar("T")
 Progress = Callable[[float], None]
 """Called often with the share done of the present stage. It may raise, to cancel."""
 
@@ -35,6 +37,17 @@ QUICK = Effort(1_200, 2_500, 100_000, numpy=False)
 
 def unwatched(share: float) -> None:
     """The progress of an analysis that nobody watches."""
+
+
+def stages(items: Sequence[T], progress: Progress | None) -> Iterator[tuple[T, Progress]]:
+    """Each item of a job, with a progress of its own that fills its part of the whole."""
+
+    def report(done: int, share: float) -> None:
+        (progress or unwatched)((done + share) / len(items))
+
+    for done, item in enumerate(items):
+        report(done, 0)
+        yield item, partial(report, done) if progress else unwatched
 
 
 class Chain:

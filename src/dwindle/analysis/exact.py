@@ -8,7 +8,7 @@ from math import gcd, lcm, log2
 from dwindle.analysis.chain import MOST_DIGITS, Chain, TooLarge
 from dwindle.analysis.equations import System
 
-_MOST_BITS = int(MOST_DIGITS * log2(10))
+MOST_BITS = int(MOST_DIGITS * log2(10))
 
 
 def _too_large(way_out: str) -> TooLarge:
@@ -56,8 +56,8 @@ def lifelong(chain: Chain, gains: list[int]) -> Fraction:
             bits = system.bits
             work += system.work(len(entered.intersection(group)))
         # Numbers that are already long, and on course to be far too long, are not worth the wait.
-        hopeless = 5 * bits > _MOST_BITS and bits * len(groups) > 1.5 * _MOST_BITS * (done + 1) and len(group) == 1
-        if hopeless or bits > _MOST_BITS or work > chain.effort.work:
+        hopeless = 5 * bits > MOST_BITS and bits * len(groups) > 1.5 * MOST_BITS * (done + 1) and len(group) == 1
+        if hopeless or bits > MOST_BITS or work > chain.effort.work:
             raise _too_large("Use smaller numbers or fewer dice")
         if len(group) > 1:
             for member, worth in system.solve(entered, chain.progress):
@@ -93,10 +93,10 @@ def dry_by_unit(chain: Chain, units: int) -> Iterator[tuple[int, int]]:
     chain.explore(units)
     rows = list(zip(chain.rows, chain.moves, strict=True))
     ways = lcm(*(row.total // gcd(row.total, row.dry, *moves.values()) for row, moves in rows))
-    bits = units * (ways.bit_length() - 1) if units > _MOST_BITS else int(units * log2(ways))
+    bits = units * (ways.bit_length() - 1) if units > MOST_BITS else int(units * log2(ways))
     # Without chance there is one path, so one move a unit.
     work = units * (chain.move_count * (1 + bits // 2_000) if ways > 1 else 5)
-    if bits > _MOST_BITS or work > chain.effort.work:
+    if bits > MOST_BITS or work > chain.effort.work:
         raise _too_large("Ask about a shorter stretch")
     scaled = [
         (row.dry * ways // row.total, [(to, weight * ways // row.total) for to, weight in moves.items()])

@@ -11,7 +11,7 @@ from dwindle.analysis import exact
 from dwindle.analysis.chain import FULL, Chain, Effort, Progress, TooLarge
 from dwindle.analysis.timeline import Timeline
 from dwindle.errors import DwindleError
-from dwindle.supply import Supply, Value, Walk, read_spec
+from dwindle.supply import PERIODS, Supply, Value, Walk, read_spec
 from dwindle.text import whole
 
 HORIZON = 1_000_000
@@ -82,6 +82,16 @@ class Odds:
         """The ways of playing that these odds assume."""
         assert self._routine
         return {habit.name: self.supply[habit.name] for habit in self.supply.rule.habits_of(self._routine)}
+
+    @property
+    def assumes(self) -> list[str]:
+        """What else they take for granted, each to follow the word "that"."""
+        rule = self.supply.rule
+        # A rule that runs on time walks its own unit and the shorter ones within it.
+        longer = [
+            period for period, turns in PERIODS.items() if turns > PERIODS.get(rule.unit, 0) and period in rule.answers
+        ]
+        return [*rule.assumes, *(f"the passing of {period}s changes nothing" for period in longer)]
 
     @property
     def endless(self) -> bool:

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import product
+from math import prod
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dwindle.analysis.chain import QUICK, TooLarge
 from dwindle.analysis.lifetime import Odds
+from dwindle.analysis.variants import FEW_VALUES, choices
 from dwindle.errors import DwindleError
 from dwindle.supply import Supply, Value, Walk
 
@@ -62,7 +65,14 @@ def grade(supply: Supply, as_added: Supply) -> str:
         return "High"
     if not now.mean or fresh.mean is None:
         return "Low"
-    # With a single live state nothing is partly spent, so the grade says how good an item it is.
-    single = len(now.chain.frames) == len(fresh.chain.frames) == 1
-    left, third = (now.working or 0, 6) if single else (now.mean, fresh.mean / 3)
+    left, third = (now.working or 0, 6) if _one_live_state(supply) else (now.mean, fresh.mean / 3)
     return "High" if left > 2 * third else "Average" if left > third else "Low"
+
+
+def _one_live_state(supply: Supply) -> bool:
+    """Then nothing is ever partly spent, and a grade says how good an item it is."""
+    state = [variable for variable in supply.rule.variables.values() if variable.role == "state"]
+    tracks = {track.name: choices(track, supply) for track in supply.rule.tracks or state}
+    if prod(map(len, tracks.values())) > FEW_VALUES:
+        return False
+    return sum(not supply.changed(dict(zip(tracks, mix, strict=True))).dry for mix in product(*tracks.values())) == 1

@@ -87,7 +87,7 @@ def assumptions(odds: Odds) -> str:
         f"{name}={show(value)}{f' ({variables[name].about})' if variables[name].about else ''}"
         for name, value in odds.habits.items()
     ]
-    parts = [*habits, *(f"that {text}" for text in odds.supply.rule.assumes)]
+    parts = [*habits, *(f"that {text}" for text in odds.assumes)]
     return f"This assumes {listing(parts)}." if parts else ""
 
 
@@ -117,7 +117,7 @@ def odds_data(odds: Odds, within: Iterable[int] = ()) -> dict[str, object]:
         "spec": odds.supply.spec,
         "unit": odds.unit,
         "habits": odds.habits,
-        "assumes": odds.supply.rule.assumes,
+        "assumes": odds.assumes,
         **exact_fields("mean", odds.mean),
         **exact_fields("working", odds.working),
         **exact_fields("never_dry", odds.never),

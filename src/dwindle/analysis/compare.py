@@ -1,0 +1,94 @@
+"""Supplies side by side: how long each lasts, and what it costs in bookkeeping."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+
+from msgspec import Struct
+
+from dwindle.analysis.chain import Progress, TooLarge, stages
+from dwindle.analysis.lifetime import Odds, Spread
+from dwindle.errors import DwindleError
+from dwindle.supply import PERIODS, Step, Supply, Walk
+
+MOST_COMPARED = 60
+USES_IN_A_FIGHT = 3
+"""For a rule that checks once a fight, however often the item was used."""
+
+
+class Entry(Struct, frozen=True):
+    """The bookkeeping figures are means over a lifetime, and None for a supply that may never run dry."""
+
+    label: str
+    odds: Odds
+    rolls: Fraction | None
+    """Rolls that would not be made without the rule."""
+    marks: Fraction | None
+    """Changes to the sheet."""
+    counted_marks: Fraction | None
+    """The changes that `counted` takes for as long a life: one for each use, and no rolls."""
+
+
+class Group(Struct, frozen=True):
+    """Supplies that are measured in one unit."""
+
+    unit: str
+    entries: list[Entry]
+
+    def spreads(self, most: int = 200) -> list[tuple[str, Spread]]:
+        """Each distribution over the same stretches, leaving out any life that is too long to chart."""
+        reaches = []
+        for entry in self.entries:
+            with suppress(TooLarge):
+                reaches.append((entry, entry.odds.reach(0.99)))
+        until = max((reach for _, reach in reaches), default=1)
+        spreads = []
+        for entry, _ in reaches:
+            with suppress(TooLarge):
+                spreads.append((entry.label, entry.odds.spread(most, until)))
+        return spreads
+
+
+class Comparison(Struct, frozen=True):
+    groups: list[Group]
+    """The supplies that are used up in play, then those that run on each unit of time."""
+
+
+def compare(
+    supplies: Iterable[tuple[str, Supply]], progress: Progress | None = None, *, fights: bool = False
+) -> Comparison:
+    """Labelled supplies in the unit that they share, or else (or if asked) in fights, through `per-fight`."""
+    labelled = list(supplies)
+    if not 1 <= len(labelled) <= MOST_COMPARED:
+        raise DwindleError(f"Compare from 1 to {MOST_COMPARED} supplies at a time, not {len(labelled):,}.")
+    fights = fights or len({supply.rule.unit for _, supply in labelled}.difference(PERIODS)) > 1
+    by_unit: dict[str, list[Entry]] = {}
+    for (label, supply), watch in stages(labelled, progress):
+        try:
+            entry = _entry(label, supply, fights and supply.rule.unit not in ("fight", *PERIODS), watch)
+        except TooLarge as error:
+            raise TooLarge(f"{label}: {error}") from None
+        by_unit.setdefault(entry.odds.unit, []).append(entry)
+    return Comparison([Group(unit, by_unit[unit]) for unit in sorted(by_unit, key=lambda unit: PERIODS.get(unit, 0))])
+
+
+def _entry(label: str, supply: Supply, in_fights: bool, progress: Progress) -> Entry:
+    own = Odds(supply, progress=progress, walk=Walk(supply.rule, tally=True))
+    odds = Odds(supply, True, progress) if in_fights else own
+    # Worked now, so that the progress covers it.
+    if odds.mean != 0:
+        with suppress(TooLarge):
+            dict(odds.percentiles)
+    if own.mean is None or odds.mean is None:
+        return Entry(label, odds, None, None, None)
+    uses = _uses(supply, supply.rule.routine, USES_IN_A_FIGHT if supply.rule.unit == "fight" else 1)
+    return Entry(label, odds, own.over_life("rolls"), own.over_life("marks"), own.mean * max(uses, 1))
+
+
+def _uses(supply: Supply, step: Step, unsaid: int) -> int:
+    """How often a step puts the item to use. A call that gives no number of times stands for `unsaid` uses."""
+    uses = 0
+    for call in step.calls:
+        times, each = call.repeats(supply.frame, 0), 1 if call.times else unsaid
+        uses += times * (each if supply.rule.is_use(call.step) else _uses(supply, call.step, each))
+    return uses

@@ -1,0 +1,172 @@
+"""The versions of a rule that are worth trying, read from its file. Nothing here knows any one rule."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice, product
+from math import inf
+
+from dwindle.analysis.chain import Progress, TooLarge
+from dwindle.analysis.lifetime import Odds
+from dwindle.errors import DwindleError
+from dwindle.supply import Supply, Value, Variable, Walk, read_spec
+from dwindle.supply.variables import show
+
+OWNED_DICE = (100, 20, 12, 10, 8, 6, 4)
+LOW_ROLLS = ("1", "1-2", "1-3")
+FEW_VALUES = 12
+MOST_COMBINATIONS = 500
+_ANY_RUNGS, _MOST_RUNGS = 4, 6
+_AGES = 10**18
+
+
+def choices(variable: Variable, supply: Supply) -> Sequence[Value]:
+    """The values that a table could give it, in order."""
+    if variable.kind == "number":
+        numbers = range(variable.least(supply.frame, 0), variable.most(supply.frame, 0) + 1)
+        return [die for die in reversed(OWNED_DICE) if die in numbers] if variable.is_die else numbers
+    if variable.kind == "word":
+        return variable.words_in(supply.frame)
+    return {"flag": (False, True), "range": LOW_ROLLS}.get(variable.kind, ())
+
+
+def given_values(supply: Supply) -> dict[str, Value]:
+    """The values that are not the rule's defaults."""
+    variables = supply.rule.variables
+    return {name: value for name, value in supply.values().items() if value != variables[name].default(supply.frame, 0)}
+
+
+def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
+    """A built-in shorthand if one says it all, or else the rule's name with each given value."""
+    for shorthand in supply.rule.shorthands:
+        with suppress(DwindleError):
+            if read_spec(text := shorthand.fill(supply.frame), files=False) == supply:
+                return text
+    return " ".join([supply.rule.name, *(f"{name}={show(value)}" for name, value in given.items())])
+
+
+def _knobs(base: Supply) -> list[Variable]:
+    """What sets a rule's size: its dice, short ranges, settings on the sheet, and where its main track starts."""
+    rule, fixed = base.rule, given_values(base)
+    track = next(variable for variable in rule.variables.values() if variable.role == "state")
+    knobs = [
+        variable
+        for variable in rule.variables.values()
+        if variable.role == "setting"
+        and variable.kind not in ("flag", "dice")
+        and (variable in rule.sheet.reads or len(choices(variable, base)) <= FEW_VALUES)
+    ]
+    if track.name not in rule.full and not track.ladder and len(choices(track, base)) > 2:
+        knobs.append(track)
+    return [knob for knob in knobs if knob.name not in fixed]
+
+
+class Candidate:
+    """A version of a rule: the values given to it, its odds and its mean working life."""
+
+    def __init__(self, values: dict[str, Value], odds: Odds, life: float) -> None:
+        self.values, self.odds, self.life = values, odds, life
+        self.probe = False
+        """Whether it was tried only on the way to a better value of the same count."""
+
+    @cached_property
+    def steps(self) -> int:
+        """How many ways it can read on a sheet."""
+        slots = [track.slot for track in self.odds.supply.rule.tracks]
+        return len({tuple(frame[slot] for slot in slots) for frame in self.odds.chain.frames})
+
+    @cached_property
+    def fuss(self) -> tuple[int, int, int]:
+        """Less is simpler at the table: the steps to track, the kinds of dice in a ladder, then the settings."""
+        dice = max((len(set(str(value).split(">"))) for value in self.values.values()), default=1)
+        return self.steps, dice, len(self.odds.supply.spec.split())
+
+    @cached_property
+    def marks(self) -> tuple[int | None, ...]:
+        with suppress(TooLarge):
+            return tuple(self.odds.percentiles.values())
+        return None, None, None
+
+    @property
+    def swing(self) -> float:
+        low, _, high = self.marks
+        return inf if low is None or high is None else (high - low) / self.life
+
+
+class Variants:
+    """Tries versions of one supply, keeping the values that its spec gave. `tried` holds each with a finite life."""
+
+    def __init__(self, base: Supply, fights: bool, progress: Progress) -> None:
+        self.fixed = given_values(base)
+        self.tried: list[Candidate] = []
+        self._base, self._fights, self._progress = base, fights, progress
+        self._walk = Walk(base.rule)
+
+    def odds(self, values: dict[str, Value]) -> Odds:
+        return Odds(Supply.of(self._base.rule, values), self._fights, self._progress, self._walk)
+
+    def search(self, wanted: int) -> None:
+        """Try every mix of the knobs that have few values, and for each, home in with a ladder or a long count."""
+        knobs = {knob: choices(knob, self._base) for knob in _knobs(self._base)}
+        long = next((knob for knob, values in knobs.items() if knob.kind == "ladder" or len(values) > FEW_VALUES), None)
+        few = {knob.name: values for knob, values in knobs.items() if 0 < len(values) <= FEW_VALUES}
+        mixes = list(islice(product(*few.values()), MOST_COMBINATIONS))
+        for done, mix in enumerate(mixes):
+            self._progress(done / len(mixes))
+            values = self.fixed | dict(zip(few, mix, strict=True))
+            if long is None:
+                self._try(values)
+            elif long.kind == "ladder":
+                self._climb(long.name, values, (), wanted)
+            else:
+                self._home_in(long.name, values, knobs[long], wanted)
+
+    def _try(self, values: dict[str, Value]) -> Candidate | None:
+        """None if its life is endless or past a limit, or if the values do not go together."""
+        try:
+            odds = self.odds(values)
+            if odds.working is None:
+                return None
+        except DwindleError:
+            return None
+        found = Candidate(values, odds, float(odds.working) if int(odds.working) < _AGES else _AGES)
+        if found.life:
+            self.tried.append(found)
+        return found
+
+    def _climb(self, name: str, values: dict[str, Value], dice: tuple[int, ...], wanted: int) -> None:
+        """Lengthen the ladder in every way, until it lasts long enough: a further rung could only add to that."""
+        for longer in _longer_ladders(dice):
+            found = self._try({name: ">".join([f"d{die}" for die in longer]), **values})
+            if found and found.life < wanted:
+                self._climb(name, values, longer, wanted)
+
+    def _home_in(self, name: str, values: dict[str, Value], counts: Sequence[Value], wanted: int) -> None:
+        """Find the neighbouring counts between which the life passes `wanted`, taking it to grow with the count."""
+        below, above, first, halve = -1, len(counts), len(self.tried), False
+        short = long = None
+        while above - below > 1:
+            if above == len(counts):
+                # Small counts are the cheap ones, so go up from them, as far as proportion suggests.
+                guess = int(below * min(wanted / short.life, 8)) + 1 if short and short.life else 2 * below + 2
+            elif halve or not (short and long):
+                guess, halve = (below + above) // 2, False
+            else:
+                guess, halve = below + int((above - below) * (wanted - short.life) / (long.life - short.life)), True
+            guess = max(below + 1, min(guess, above - 1))
+            found = self._try(values | {name: counts[guess]})
+            if found and found.life < wanted:
+                below, short = guess, found
+            else:
+                above, long = guess, found
+        for found in self.tried[first:]:
+            found.probe = found not in (short, long)
+
+
+def _longer_ladders(dice: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    """Dice never grow down a ladder. A long one is easy to remember: all of one die, or with no die twice."""
+    for die in OWNED_DICE:
+        longer = (*dice, die)
+        easy = len(longer) <= _ANY_RUNGS or (len(longer) <= _MOST_RUNGS and len(set(longer)) in (1, len(longer)))
+        if easy and die <= min(longer):
+            yield longer

@@ -1,0 +1,173 @@
+"""Comparisons, fits and forecasts as tables, sentences and data, for the terminal and the Lab."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from msgspec import Struct
+
+from dwindle.analysis.compare import USES_IN_A_FIGHT, Comparison, Group
+from dwindle.analysis.fit import Fit, Match
+from dwindle.analysis.forecast import Forecast, Stretch
+from dwindle.analysis.lifetime import Odds
+from dwindle.report.numbers import about, exact_fields, percent, precise
+from dwindle.report.odds import habits_phrase, odds_data, units_text, usual_percentiles
+from dwindle.supply import PERIODS
+from dwindle.supply.variables import show
+from dwindle.text import counted, listing, plural
+
+
+class Section(Struct, frozen=True):
+    """One part of an answer: a sentence, a table (which may have no rows) and notes. All of it is plain text."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+
+
+_LIFE = ["Mean", "Median", "8 in 10"]
+
+
+def _life_cells(odds: Odds) -> list[str]:
+    mean = "may never end" if odds.mean is None else precise(odds.mean)
+    if (marks := usual_percentiles(odds)) is None:
+        return [mean, "too long", "too long"]
+    low, median, high = map(units_text, marks)
+    return [mean, median, low if low == high else f"{low} to {high}"]
+
+
+def _assuming(labelled: Sequence[tuple[str, Odds]]) -> list[str]:
+    """One note for each set of assumptions."""
+    labels: dict[str, list[str]] = {}
+    for label, odds in labelled:
+        parts = filter(None, [habits_phrase(odds.habits), *(f"that {text}" for text in odds.assumes)])
+        labels.setdefault(listing(parts), []).append(label)
+    return [f"For {listing(own)}, this assumes {assumed}." for assumed, own in labels.items() if assumed]
+
+
+def compare_sections(comparison: Comparison, within: Sequence[int] = ()) -> list[Section]:
+    """One for each group. `within` adds the chance of being dry within so many units."""
+    sections = [_group_section(group, within) for group in comparison.groups]
+    entries = [entry for group in comparison.groups for entry in group.entries]
+    by_fight = any(entry.odds.supply.rule.unit == "fight" for entry in entries)
+    sections[-1].notes.append(
+        "Rolls (beyond attack rolls) and marks (changes to the sheet) are means over a whole life. "
+        "Counted is the marks that plain counting takes for as long a life: one for each use"
+        f"{f', at {USES_IN_A_FIGHT} uses a fight unless a habit says' if by_fight else ''}."
+    )
+    return sections
+
+
+def _group_section(group: Group, within: Sequence[int]) -> Section:
+    rows = [
+        [
+            entry.label,
+            *_life_cells(entry.odds),
+            *(percent(entry.odds.dry_within(units)) for units in within),
+            *("-" if each is None else about(each) for each in (entry.rolls, entry.marks, entry.counted_marks)),
+        ]
+        for entry in group.entries
+    ]
+    header = ["Supply", *_LIFE, *(f"Dry by {units:,}" for units in within), "Rolls", "Marks", "Counted"]
+    title = f"{'On time: life' if group.unit in PERIODS else 'Life'} in {plural(group.unit)}"
+    return Section(title, header, rows, _assuming([(entry.label, entry.odds) for entry in group.entries]))
+
+
+def compare_data(comparison: Comparison, within: Sequence[int] = ()) -> dict[str, object]:
+    supplies = [
+        {
+            "label": entry.label,
+            **odds_data(entry.odds, within),
+            **exact_fields("rolls", entry.rolls),
+            **exact_fields("marks", entry.marks),
+            **exact_fields("counted_marks", entry.counted_marks),
+        }
+        for group in comparison.groups
+        for entry in group.entries
+    ]
+    return {"supplies": supplies}
+
+
+def fit_section(fit: Fit) -> Section:
+    """The first column holds specs that `add` accepts."""
+    rows = [[match.spec, plural(match.odds.unit), *_life_cells(match.odds), _fit_cell(fit, match)] for match in fit]
+    last = {"life": "Working", "weapon": "Wanted", "setting": f"Lasts past {fit.wanted:,}"}[fit.kind]
+    notes = _assuming([(match.spec, match.odds) for match in fit])
+    return Section(_verdict(fit), ["Spec", "Unit", *_LIFE, last], rows, notes)
+
+
+def _fit_cell(fit: Fit, match: Match) -> str:
+    if match.lasting is not None:
+        return percent(match.lasting)
+    return precise(fit.wanted * fit.loads if fit.kind == "weapon" else match.odds.working or 0)
+
+
+def _verdict(fit: Fit) -> str:
+    best = fit[0]
+    if fit.kind == "weapon":
+        weapon = f"magazine of {fit.wanted:,} with {counted(fit.loads, 'load')}"
+        if fit.possible:
+            return f"A {weapon} gives {best.spec}."
+        in_all = f" For the rounds in all, {fit[1].spec} is nearer." if len(fit) > 1 else ""
+        return f"No rating matches a {weapon}. The nearest is {best.spec}.{in_all}"
+    if fit.kind == "setting":
+        value, got = f"{fit.setting}={show(best.odds.supply[fit.setting])}", percent(best.lasting or 0)
+        goal = f"not being dry after {counted(fit.wanted, fit.unit)}"
+        if fit.possible:
+            return f"{value} just does it: the chance of {goal} is {got}."
+        return (
+            f"No value of {fit.setting} gives {precise(100 * fit.chance)}% for {goal}. The nearest is {value}: {got}."
+        )
+    goal = f"about {counted(fit.wanted, f'working {fit.unit}')}"
+    if not fit.possible:
+        return f"Nothing gives {goal} with dice that people own. The nearest is {best.spec}."
+    order = {"steady": "steadiest", "swingy": "swingiest", None: "closest and simplest"}[fit.feel or None]
+    return f"Rules that give {goal}, {order} first"
+
+
+def fit_data(fit: Fit) -> dict[str, object]:
+    matches = [
+        {
+            **odds_data(match.odds),
+            "spec": match.spec,
+            **({} if match.lasting is None else exact_fields("lasting", match.lasting)),
+        }
+        for match in fit
+    ]
+    return {"possible": fit.possible, "answer": _verdict(fit), "matches": matches}
+
+
+def forecast_sections(forecast: Forecast) -> list[Section]:
+    sections = [_stretch_section(stretch) for stretch in forecast.stretches]
+    if forecast.dry:
+        sections.append(Section(f"Dry already: {listing(forecast.dry)}.", [], [], []))
+    return sections or [Section("There are no supplies to forecast.", [], [], [])]
+
+
+def _stretch_section(stretch: Stretch) -> Section:
+    rows = [
+        [risk.label, "past the limits" if risk.chance is None else percent(risk.chance), habits_phrase(risk.habits)]
+        for risk in stretch.risks
+    ]
+    span = stretch.unit if stretch.count == 1 else counted(stretch.count, stretch.unit)
+    bound = "at least " if any(risk.chance is None for risk in stretch.risks) else ""
+    title = f"In the next {span}, the chance that any of these runs dry is {bound}{percent(stretch.any_dry)}."
+    return Section(title, ["Supply", "Runs dry", "Assuming"], rows, [])
+
+
+def forecast_data(forecast: Forecast) -> dict[str, object]:
+    """`any_dry` is null, with only its float beside it, when it is too long to give exactly."""
+    stretches = [
+        {
+            "unit": stretch.unit,
+            "count": stretch.count,
+            **exact_fields("any_dry", stretch.any_dry if isinstance(stretch.any_dry, Fraction) else None),
+            "any_dry_approx": float(stretch.any_dry),
+            "supplies": [
+                {"label": risk.label, "habits": risk.habits, **exact_fields("dry", risk.chance)}
+                for risk in stretch.risks
+            ],
+        }
+        for stretch in forecast.stretches
+    ]
+    return {"stretches": stretches, "dry_already": forecast.dry}
