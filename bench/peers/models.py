@@ -68,6 +68,7 @@ MODELS = {
     "usage-die": lambda: ladder((20, 12, 10, 8, 6, 4), 2),
     "risk-die": lambda: ladder((12, 10, 8, 6, 4), 3),
     "resource-die": lambda: ladder((12, 10, 8, 6), 2),
+    "step-down": lambda: ladder((12, 8, 4), 1),
     "depletion": lambda: steps(1, 1, 20),
     "usage-dots": lambda: steps(3, 3, 6),
     "supply-roll": supply_roll,
@@ -76,21 +77,62 @@ MODELS = {
 }
 
 
-def solve(start, step):
-    """The exact mean life and its 10th, 50th and 90th percentiles. State 0 is dry."""
+def mean_life(start, step):
+    """The exact mean life, and the step with its results remembered. State 0 is dry."""
 
     @cache
     def unit(state):
         return step(state) if state else 0
 
-    mean = icepool.mean_time_to_absorb(unit, start, star=False)
+    return Fraction(icepool.mean_time_to_absorb(unit, start, star=False)), unit
+
+
+def solve(start, step):
+    """The exact mean life and its 10th, 50th and 90th percentiles."""
+    mean, unit = mean_life(start, step)
     now, units, percentiles = Die([start]), 0, []
     for percent in (10, 50, 90):
         while now.quantity(0) * 100 < percent * now.denominator():
             now, units = now.map(unit, star=False), units + 1
         percentiles.append(units)
-    return Fraction(mean), percentiles
+    return mean, percentiles
 
 
 def built_in(name):
     return solve(*MODELS[name]())
+
+
+def _low(rolls):
+    return int(rolls.rpartition("-")[2])
+
+
+def _dice(names):
+    return [int(name.lstrip("d")) for name in names]
+
+
+def _from(die, dice):
+    return dice[dice.index(*_dice([die])) :]
+
+
+# From a candidate's values to its model, for each rule that a search for working uses tries.
+VARIANTS = {
+    "ammo-check": lambda v: steps(1, v["ammo"] - 1, 36),
+    "depletion": lambda v: steps(1, _low(v["range"]), v["die"]),
+    "lara-packs": lambda v: steps(v["packs"] + 1, 1, 36),
+    "lights": lambda v: steps(3, 1, v["die"]),
+    "mutant-future": lambda v: steps(6 - "ABCDEF".index(v["letter"]), v["capacity"], 20),
+    "resource-die": lambda v: ladder(_from(v["die"], (12, 10, 8, 6)), 2),
+    "risk-die": lambda v: ladder(_from(v["die"], (12, 10, 8, 6, 4)), 3),
+    "step-down": lambda v: ladder(_dice(v["ladder"].split(">")), _low(v["on"])),
+    "supply-roll": lambda v: supply_roll(v["supply"]),
+    "usage-die": lambda v: ladder(_from(v["die"], (20, 12, 10, 8, 6, 4)), 2),
+    "wand": lambda v: steps(1, 1, v["die"]),
+}
+
+
+def search(candidates):
+    """The mean of each candidate, and also the percentiles of those that Dwindle's search needed them for."""
+    return [
+        solve(*VARIANTS[rule](values)) if ranked else (mean_life(*VARIANTS[rule](values))[0], None)
+        for rule, values, ranked in candidates
+    ]

@@ -9,7 +9,7 @@ import stormpy
 REGAINED = range(2, 8)
 
 
-def daily_charges(charges, solver):
+def daily_charges(charges):
     """The mean life of `daily-charges`, at one step of the model a day. State 0 is destroyed."""
     dawn = " + ".join(f"1/6:(left'=min(left-5+{regained},{charges}))" for regained in REGAINED)
     last = " + ".join(f"19/120:(left'={regained})" for regained in REGAINED)
@@ -28,6 +28,7 @@ def daily_charges(charges, solver):
     question = stormpy.parse_property("R=? [F left=0]", program)
     model = stormpy.build_model[stormpy.Rational](program, question)
     environment = stormpy.environments.exact()
-    environment.solver().set_linear_equation_solver_type(getattr(stormpy.environments.EquationSolverType, solver))
+    # The quickest of its exact solvers here. Topological is as quick, and state elimination 80 times slower.
+    environment.solver().set_linear_equation_solver_type(stormpy.environments.EquationSolverType.EIGEN)
     result = stormpy.model_checking(model, question, only_initial_states=True, environment=environment)
     return Fraction(str(result.get_value(model.initial_states[0])))
