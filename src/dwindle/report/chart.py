@@ -109,7 +109,8 @@ class _Plot:
         self.bottom = top + min(max(int(width * 0.4), 170), 280)
         points = [point for series in chart.series for point in series.points] or [(1, 0.0)]
         first, last = min(at for at, _ in points), max(at for at, _ in points)
-        self.first, self.last = (first - chart.bar + 0.5, last + 0.5) if chart.bar else (first, max(last, first + 1))
+        self.first: float = first - chart.bar + 0.5 if chart.bar else first
+        self.last: float = last + 0.5 if chart.bar else max(last, first + 1)
         # Heights are counted in millionths, so that the steps between grid lines are whole numbers.
         tallest = max(round(max(chance for _, chance in points) * 10**6), 1_000) if chart.bar else 10**6
         self.rise = _round_step(tallest / 5)

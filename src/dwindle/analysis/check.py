@@ -1,0 +1,145 @@
+"""The faults of a rule that show only when it is played."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from dwindle.analysis.chain import MOST_STATES, Progress
+from dwindle.analysis.lifetime import Odds
+from dwindle.errors import DwindleError
+from dwindle.supply import Frame, Rule, Supply, Variable
+from dwindle.supply.survey import Survey, key_of, values_to_try
+from dwindle.supply.variables import show
+from dwindle.text import listing
+
+MOST_WORK = 150_000
+"""Steps followed with the rule's own settings. Half as many again are shared among other settings."""
+_MOST_VARIANTS = 24
+
+
+class Problem(Struct, frozen=True):
+    """An error stops the rule from being played. Anything else is a warning."""
+
+    key: str
+    cause: str
+    error: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.cause}"
+
+
+def require_playable(supply: Supply) -> None:
+    """Refuse a rule that, with these settings, would break down in play."""
+    for key, cause in Survey(supply, MOST_WORK).mistakes.items():
+        raise DwindleError(f"The rule {supply.rule.name} cannot be played. {key}: {cause}")
+
+
+def check(supply: Supply, progress: Progress | None = None) -> list[Problem]:
+    """Errors, or if there are none, warnings. A rule is tried from this start, and with other settings too."""
+    survey = Survey(supply, MOST_WORK)
+    if survey.mistakes:
+        return [Problem(key, cause, error=True) for key, cause in survey.mistakes.items()]
+    if supply.dry:
+        return [Problem("dry", "It is dry from the start. List a state's words from fullest to emptiest, or mend dry.")]
+    variants = dict(_variants(supply))
+    others = {name: Survey(variant, MOST_WORK // 2 // len(variants)) for name, variant in variants.items()}
+    risks: dict[str, Problem] = {}
+    for name, other in others.items():
+        for key, cause in other.mistakes.items():
+            risks.setdefault(key, Problem(key, f"It could not be played with {name}. {cause}"))
+    unreached = _unreached([survey, *others.values()]) if survey.whole else ()
+    return [*risks.values(), *_unused(supply.rule), *unreached, *_ending(supply, survey, progress)]
+
+
+def _variants(supply: Supply) -> Iterator[tuple[str, Supply]]:
+    """The supply with every setting at its furthest, and with each one changed alone."""
+    settings = [variable for variable in supply.rule.variables.values() if variable.role == "setting"]
+    choices = {setting.name: values_to_try(setting, supply.frame) for setting in settings}
+    furthest = {name: values[-1] for name, values in choices.items() if values}
+    alone = [{name: value} for name, values in choices.items() for value in values]
+    for given in filter(None, [*alone[:_MOST_VARIANTS], furthest]):
+        # One setting may limit another, and then not every pair of values is allowed.
+        with suppress(DwindleError):
+            variant = Supply.of(supply.rule, supply.values("setting", "habit") | given)
+            yield " ".join(f"{name}={show(value)}" for name, value in given.items()), variant
+
+
+def _states(rule: Rule) -> list[Variable]:
+    return [variable for variable in rule.variables.values() if variable.role == "state"]
+
+
+def _unused(rule: Rule) -> Iterator[Problem]:
+    used = {*rule.actions.values(), *rule.answers.values()}
+    used |= {call.step for step in (rule.routine, *rule.steps.values()) for call in step.calls}
+    for step in rule.steps.values():
+        if step not in used:
+            fix = f'Add do = "do {step.name}" to an action, or name it under answers, or remove it'
+            yield Problem(key_of(step), f"Nothing sets off this step. {fix}.")
+
+
+def _unreached(surveys: list[Survey]) -> Iterator[Problem]:
+    rule, start = surveys[0].rule, surveys[0].frames[0]
+    for state in _states(rule):
+        seen = {frame[state.slot] for survey in surveys for frame in survey.frames}
+        key, name = f"state.{state.name}", state.name
+        if len(seen) == 1:
+            effect = f"set {name} to {show(not start[state.slot])}" if state.kind == "flag" else f"lower {name}"
+            yield Problem(key, f'Nothing ever changes it. Add do = "{effect}" to a result, or make it a setting.')
+        elif missed := [word for word in state.words_in(start) if word not in seen]:
+            fix = f'Add do = "set {name} to {missed[0]}" to a result, or take it off the list'
+            yield Problem(key, f"It can never be {listing(missed, 'or')}. {fix}.")
+    taken = set().union(*(survey.taken for survey in surveys))
+    for step in rule.steps.values():
+        if step.opening in taken:
+            for nth, branch in enumerate(step.branches, 1):
+                if branch not in taken and (branch.test or branch.effects):
+                    cause = "No roll or state fits it, or an earlier result takes them all. Mend its on or when"
+                    yield Problem(f"{key_of(step)}.results[{nth}]", f"It never happens. {cause}, or move it up.")
+        elif step.is_action:
+            yield Problem(key_of(step), "It is always refused. Mend its refuse, or remove it.")
+
+
+def _ending(supply: Supply, survey: Survey, progress: Progress | None) -> Iterator[Problem]:
+    rule, chain = supply.rule, Odds(supply, progress=progress).chain
+    try:
+        stalled = [chain.frames[state] for state in sorted(chain.safe)]
+    except DwindleError as error:
+        yield _too_many(rule, chain.frames if len(chain.frames) > 1 else survey.frames, f"It has no odds. {error}")
+        return
+    if trapped := _trapped(survey):
+        fix = "Add a result that lowers it from there, or change dry to cover it"
+        yield Problem("dry", f"From {_place(rule, trapped[0])} it can never run dry, whatever is done. {fix}.")
+    elif stalled:
+        fix = 'Say what uses it up with routine = "do ...", or with answers'
+        cause = f"From {_place(rule, stalled[0])} it never runs dry, however many {rule.unit}s pass"
+        yield Problem("routine", f"{cause}, so it has no mean life. {fix}.")
+    if not survey.whole:
+        cause = f"It has too many states to check them all; the nearest {len(survey.moves):,} are sound."
+        yield _too_many(rule, survey.frames[:MOST_STATES], cause)
+
+
+def _too_many(rule: Rule, frames: list[Frame], cause: str) -> Problem:
+    counts = {state.name: len({frame[state.slot] for frame in frames}) for state in _states(rule)}
+    name = max(counts, key=counts.__getitem__)
+    if rule.variables[name].kind != "number" or counts[name] < 10:
+        return Problem("state", cause)
+    return Problem(f"state.{name}", f"{cause} {name} takes {counts[name]:,} values or more: give it a lower max.")
+
+
+def _trapped(survey: Survey) -> list[Frame]:
+    """The states from which no action leads to dry, or to a state that the survey did not get to."""
+    sources: dict[Frame, list[Frame]] = {}
+    for frame, targets in survey.moves.items():
+        for target in targets:
+            sources.setdefault(target, []).append(frame)
+    ending = [frame for frame in survey.frames if frame not in survey.moves or survey.rule.is_dry(frame)]
+    free = set(ending)
+    for frame in ending:
+        ending += (fresh := set(sources.get(frame, ())) - free)
+        free |= fresh
+    return [frame for frame in survey.frames if frame not in free]
+
+
+def _place(rule: Rule, frame: Frame) -> str:
+    return " ".join(f"{state.name}={show(frame[state.slot])}" for state in _states(rule))

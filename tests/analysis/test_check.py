@@ -1,0 +1,93 @@
+import pytest
+
+from dwindle.analysis.check import check, require_playable
+from dwindle.errors import DwindleError
+from dwindle.supply import Supply, builtin_names, builtin_rule, compile_rule
+
+FLAME = 'name = "torch"\nstate.flame = ["bright", "dim", "out"]\n'
+BURN = '[actions.burn]\nroll = "d6"\nresults = [{ on = 1, do = "lower flame" }, {}]\n'
+
+
+def supply(text, **given):
+    return Supply.of(compile_rule(text), given)
+
+
+def problems(text):
+    return {problem.key: problem for problem in check(supply(text))}
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_built_in_rules_are_clean(name):
+    assert check(Supply.of(builtin_rule(name))) == []
+
+
+def test_a_gap_in_an_action_outside_the_routine_is_an_error():
+    text = (
+        FLAME
+        + BURN
+        + '[actions.wave]\nroll = "d6"\nresults = [{ on = "1-5" }, { when = "flame = bright", tell = "Sparks." }]'
+    )
+    (problem,) = check(supply(text))
+    assert (problem.key, problem.error) == ("actions.wave", True)
+    assert "nothing covers a roll of 6 on d6. Add a last result" in problem.cause
+    assert problem.cause.endswith("This happens with flame=dim.")
+    with pytest.raises(DwindleError, match=r"torch cannot be played\. actions\.wave"):
+        require_playable(supply(text))
+
+
+def test_a_gap_that_only_an_argument_opens_is_an_error():
+    text = FLAME + BURN + '[actions.wave]\ntakes.n = { default = 1, min = 1, max = 3 }\nroll = "{n}d6"\n'
+    assert problems(text + 'results = [{ on = "1-12" }]')["actions.wave"].cause.endswith("with n=3.")
+
+
+def test_a_gap_under_other_settings_warns_and_stops_only_those_settings():
+    text = FLAME + "settings.die = { default = 6, min = 2, max = 8 }\n[actions.burn]\n"
+    text += 'roll = "d{die}"\nresults = [{ on = 1, do = "lower flame" }, { on = "2-6" }]'
+    (problem,) = check(supply(text))
+    assert not problem.error
+    assert "with die=7" in problem.cause
+    require_playable(supply(text, die=4))
+    with pytest.raises(DwindleError, match="roll of 7 on d8"):
+        require_playable(supply(text, die=8))
+
+
+def test_a_sheet_that_breaks_in_a_later_state_is_an_error():
+    text = 'name = "x"\nstate.oil = 3\nsheet = "{6 / oil}"\n[actions.use]\ndo = "lower oil"'
+    assert problems(text)["sheet"].error
+
+
+def test_an_unreachable_word():
+    found = problems(FLAME + BURN.replace("lower flame", "set flame to out"))
+    assert list(found) == ["state.flame"]
+    assert found["state.flame"].cause.startswith('It can never be dim. Add do = "set flame to dim"')
+
+
+def test_unused_state_step_result_and_action():
+    text = FLAME + "state.wet = false\n" + BURN.replace("{}", '{ on = 7, tell = "Odd." }, {}')
+    text += '[actions.wring]\nrefuse = { when = "not wet", tell = "not wet" }\n[steps.hiss]\ntell = "Hiss."'
+    found = problems(text)
+    assert set(found) == {"state.wet", "actions.burn.results[2]", "actions.wring", "steps.hiss"}
+    assert not any(problem.error for problem in found.values())
+
+
+def test_a_state_that_can_never_end():
+    found = problems(FLAME + BURN.replace('"lower flame"', '"lower flame if flame = bright"'))
+    assert found["dry"].cause.startswith("From flame=bright it can never run dry, whatever is done.")
+
+
+def test_a_routine_that_never_uses_it_up():
+    found = problems(FLAME + '[actions.look]\ntell = "It burns."\n' + BURN)
+    assert list(found) == ["routine"]
+    assert "however many uses pass" in found["routine"].cause
+
+
+def test_too_many_states_names_the_count_to_limit():
+    text = FLAME + "state.soot = 0\n" + BURN + 'do = "raise soot"'
+    causes = [problem.cause for problem in check(supply(text)) if problem.key == "state.soot"]
+    assert len(causes) == 1
+    assert causes[0].startswith("It has no odds.")
+    assert causes[0].endswith("give it a lower max.")
+
+
+def test_dry_from_the_start():
+    assert "from the start" in problems('name = "x"\nstate.oil = 0\n[actions.use]\ndo = "lower oil"')["dry"].cause
