@@ -23,17 +23,14 @@ def product(rows: NDArray[np.float64], matrix: NDArray[np.float64]) -> NDArray[n
 
 def step(
     live: dict[int, float],
-    onward: list[list[tuple[int, float]]],
-    to_dry: list[float],
+    moves: list[tuple[int, int, float]],
     history: list[float],
     share: float,
     units: int,
     progress: Progress,
 ) -> dict[int, float]:
     """Extend the history until it reaches `share` or `units`, and return where the live chance then lies."""
-    states = len(onward)
-    moves = [(source, *move) for source, row in enumerate(onward) for move in row]
-    moves += [(source, states, chance) for source, chance in enumerate(to_dry) if chance]
+    states = moves[-1][0] + 1
     sources, targets, chances = map(np.array, zip(*moves, strict=True))
     now = np.zeros(states + 1)
     now[list(live)] = list(live.values())

@@ -38,50 +38,56 @@ def _plain_product(rows: Table, matrix: Table) -> Table:
 
 
 class Timeline:
+    """The whole chain's moves, as floats."""
+
     def __init__(self, chain: Chain) -> None:
         chain.explore()
         self._chain = chain
-        self._to_dry = [row.dry / row.total for row in chain.rows]
-        self._onward = [
-            [(target, weight / row.total) for target, weight in moves.items()]
-            for row, moves in zip(chain.rows, chain.moves, strict=True)
-        ]
-        self.dry = [0.0]
-        """The chance of being dry after each number of units stepped so far."""
-        self._live = {0: 1.0}
         self._states = states = len(chain.moves)
         self._few = states <= _FEW_STATES
-        self._work_left = min(1_000 + 10 * states**3 if self._few else _PLAIN_WORK, chain.effort.work // 4)
-        able = self._few or chain.effort.numpy
-        squares = able and states <= _MOST_SQUARED_STATES
-        self._doublings = min(_MOST_DOUBLINGS, _MOST_STORED_CELLS // states**2) if squares else 0
-        sparse_work = min(states**3 // 150, chain.effort.work) if able and not self._few else 0
-        self._most_sparse_units = sparse_work // (50 + chain.move_count // 15)
+        self._moves = [
+            (source, target, weight / row.total)
+            for source, row in enumerate(chain.rows)
+            for target, weight in (*chain.moves[source].items(), (states, row.dry))
+            if weight
+        ]
+        """From, to and chance. The number after the last state stands for dry."""
+        self._dry = [0.0]
+        """The chance of being dry after each number of units stepped so far."""
+        self._live = [1.0] + [0.0] * states
+        self._front = {0: 1.0}
+        # A few states are soon cheaper to square than to step.
+        self._work_left = min(200 * (states + 1) ** 2 if self._few else _PLAIN_WORK, chain.effort.work // 4)
+        self._doublings = self._most_sparse_units = 0
+        if self._few:
+            self._doublings = _MOST_DOUBLINGS
+        elif chain.effort.numpy:
+            if states <= _MOST_SQUARED_STATES:
+                self._doublings = min(_MOST_DOUBLINGS, _MOST_STORED_CELLS // states**2)
+            self._most_sparse_units = min(states**3 // 150, chain.effort.work) // (50 + len(self._moves) // 15)
 
-    def first(self, share: float, mean: Callable[[], Fraction | None] = lambda: None) -> int:
+    def first(self, share: float, mean: Callable[[], Fraction | None]) -> int:
         """The fewest units after which the chance of being dry reaches `share`. The mean shows a hopeless search."""
         self._step(share, inf)
-        if self.dry[-1] < share and (mean() or 0) < max(2**self._doublings, self._most_sparse_units):
+        if self._dry[-1] < share and (mean() or 0) < max(2**self._doublings, self._most_sparse_units):
             self._step_sparse(share, self._most_sparse_units)
-            if self.dry[-1] < share and (units := self._search(share)):
+            if self._dry[-1] < share and (units := self._search(share)):
                 return units
-        if self.dry[-1] < share:
+        if self._dry[-1] < share:
             raise TooLarge("That supply lasts too long for the spread of its life to be found. Use smaller numbers.")
-        return bisect_left(self.dry, share)
+        return bisect_left(self._dry, share)
 
     def at(self, units: int) -> float:
-        return self.dry[units] if units < len(self.dry) else self.every(units, 1)[0]
+        return self._dry[units] if units < len(self._dry) else self.every(units, 1)[0]
 
     def every(self, width: int, count: int) -> list[float]:
         """The chance of being dry after `width` units, twice `width`, and so on."""
         last = width * count
-        if width == 1 and self._few:
-            self._work_left = max(self._work_left, last * (self._chain.move_count + self._states + 3))
         self._step(inf, last)
         if last <= self._most_sparse_units or (self._most_sparse_units and not self._doublings):
             self._step_sparse(inf, last)
-        if last < len(self.dry) or not self._live:
-            return [self.dry[min(units, len(self.dry) - 1)] for units in range(width, last + 1, width)]
+        if last < len(self._dry) or not self._front:
+            return [self._dry[min(units, len(self._dry) - 1)] for units in range(width, last + 1, width)]
         if width.bit_length() > self._doublings:
             raise TooLarge("That supply lasts too long for its chances to be charted. Use smaller numbers.")
         first, *others = (self._power(level) for level in range(width.bit_length()) if width >> level & 1)
@@ -94,25 +100,49 @@ class Timeline:
         return chances
 
     def _step(self, share: float, units: float) -> None:
-        history, live, to_dry, onward, left = self.dry, self._live, self._to_dry, self._onward, self._work_left
-        dry = history[-1]
-        while dry < share and len(history) <= units and left > 0 and live:
-            after: dict[int, float] = {}
-            for state, chance in live.items():
-                if chance > _NEGLIGIBLE:
-                    dry += chance * to_dry[state]
-                    for target, move in onward[state]:
-                        after[target] = after.get(target, 0.0) + chance * move
-                    left -= len(onward[state]) + 1
+        (self._step_all if self._few else self._step_front)(share, units)
+
+    def _step_all(self, share: float, units: float) -> None:
+        history, live, moves, size = self._dry, self._live, self._moves, self._states + 1
+        dry, begun = history[-1], len(history)
+        for _ in range(int(min(units + 1 - begun, self._work_left // (len(moves) + 4)))):
+            if dry >= share:
+                break
+            after = [0.0] * size
+            for source, target, chance in moves:
+                after[target] += live[source] * chance
+            dry += after[-1]
             history.append(dry)
             live = after
-        self._live, self._work_left = live, left
+        self._live = live
+        self._work_left -= (len(history) - begun) * (len(moves) + 4)
+
+    def _step_front(self, share: float, units: float) -> None:
+        """Visit only the states that hold any chance, which on a long track are few."""
+        history, front, onward = self._dry, self._front, self._onward
+        while history[-1] < share and len(history) <= units and self._work_left > 0 and front:
+            after: dict[int, float] = {}
+            for state, held in front.items():
+                if held > _NEGLIGIBLE:
+                    for target, chance in onward[state]:
+                        after[target] = after.get(target, 0.0) + held * chance
+            self._work_left -= len(front) * (1 + len(self._moves) // self._states)
+            history.append(history[-1] + after.pop(self._states, 0.0))
+            front = after
+        self._front = front
+
+    @cached_property
+    def _onward(self) -> list[list[tuple[int, float]]]:
+        onward: list[list[tuple[int, float]]] = [[] for _ in range(self._states)]
+        for source, target, chance in self._moves:
+            onward[source].append((target, chance))
+        return onward
 
     def _step_sparse(self, share: float, units: int) -> None:
-        if len(self.dry) <= units and self._live and self.dry[-1] < share:
+        if len(self._dry) <= units and self._front and self._dry[-1] < share:
             from dwindle.analysis.matrices import step
 
-            self._live = step(self._live, self._onward, self._to_dry, self.dry, share, units, self._chain.progress)
+            self._front = step(self._front, self._moves, self._dry, share, units, self._chain.progress)
 
     def _search(self, share: float) -> int | None:
         top = next((level for level in range(self._doublings) if self._power(level)[0][-1] >= share), None)
@@ -143,10 +173,9 @@ class Timeline:
 
     @cached_property
     def _powers(self) -> list[Table]:
-        matrix = [[0.0] * self._states + [dry] for dry in [*self._to_dry, 1.0]]
-        for row, onward in zip(matrix, self._onward, strict=False):
-            for target, chance in onward:
-                row[target] = chance
+        matrix = [[0.0] * (self._states + 1) for _ in range(self._states + 1)]
+        for source, target, chance in (*self._moves, (-1, -1, 1.0)):
+            matrix[source][target] = chance
         if self._few:
             return [matrix]
         from dwindle.analysis.matrices import table
