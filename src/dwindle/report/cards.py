@@ -1,0 +1,110 @@
+"""Printable cards, for tables without screens."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.analysis.chain import Progress
+from dwindle.analysis.lifetime import Odds
+from dwindle.errors import DwindleError
+from dwindle.report.odds import assumptions, odds_sentences
+from dwindle.report.wording import Wording, wording
+from dwindle.supply import Supply, Variable, Walk
+
+MOST_BOXES = 40
+
+
+class Track(Struct, frozen=True):
+    """Boxes to mark, each with its label and whether it is marked now. An `open` one also has room for a number."""
+
+    name: str
+    about: str
+    boxes: list[tuple[str, bool]]
+    open: bool = False
+
+
+class Card(Struct, frozen=True):
+    title: str
+    subtitle: str
+    tracks: list[Track] = []
+    steps: Wording | None = None
+    odds: list[str] = []
+    small_print: str = ""
+
+
+def cards(supplies: Iterable[tuple[str, Supply]], progress: Progress | None = None) -> list[Card]:
+    """A card for each supply, under its title or else its rule's. Alike supplies are worked once."""
+    walk = cache(Walk)
+    card = cache(lambda supply: _card(Odds(supply, progress=progress, walk=walk(supply.rule))))
+    titled, made = list(supplies), list[Card]()
+    for title, supply in titled:
+        if progress:
+            progress(len(made) / len(titled))
+        made.append(replace(card(supply), title=title or supply.rule.title))
+    return made
+
+
+def blind_card(title: str, state: str | None) -> Card:
+    """For an item whose rule is the GM's secret. It is given only what players may see."""
+    tracks = [Track("Now", "", [(state, True)], open=True)] if state else []
+    return Card(title, "Tell the GM each time that you use it. The GM rolls.", tracks)
+
+
+def cards_page(made: list[Card]) -> str:
+    """One HTML page that needs no other file."""
+    return _templates().get_template("cards.html").render(cards=made, named=_named)
+
+
+@cache
+def _templates() -> Environment:
+    loader = PackageLoader("dwindle.report", ".")
+    return Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+def _named(text: str, steps: Wording) -> Markup:
+    """The text, with the name of each track in bold wherever a step reads or marks it."""
+    names = "|".join(map(re.escape, steps.names.values()))
+    pattern = rf"(?<![\w-])(?<![Tt]he )(?<!a )(?<!current )({names})(?![\w-])"
+    pieces = re.split(pattern, text) if names else [text]
+    return Markup().join(Markup("<b>%s</b>") % piece if at % 2 else escape(piece) for at, piece in enumerate(pieces))
+
+
+def _card(odds: Odds) -> Card:
+    supply, steps = odds.supply, wording(odds.supply)
+    try:
+        sentences = odds_sentences(odds)
+    except DwindleError as error:
+        sentences = [str(error)]
+    assumed = assumptions(odds)
+    credit = f"Rule: {supply.rule.credit.rstrip('.')}." if supply.rule.credit else ""
+    # What is written on the sheet comes before what only remembers a fight.
+    states = sorted(steps.names, key=lambda state: state not in supply.rule.tracks)
+    tracks = [_track(state, steps, odds) for state in states]
+    said = [sentence for sentence in sentences if sentence != assumed]
+    return Card("", supply.spec, tracks, steps, said, f"{assumed} {credit}".strip())
+
+
+def _track(state: Variable, steps: Wording, odds: Odds) -> Track:
+    frame, name, verbs = odds.supply.frame, steps.names[state], steps.changes[state]
+    now = frame[state.slot]
+    if state.kind == "flag":
+        return Track(name, state.about, [("", now)])
+    if state.kind == "word":
+        return Track(name, state.about, [(word, word == now) for word in state.words_in(frame)])
+    with suppress(DwindleError):
+        odds.chain.explore()
+    reached = [each[state.slot] for each in odds.chain.frames]
+    least, most = state.least(frame, 0), state.most(frame, 0)
+    low = least if "lower" in verbs else min(reached)
+    high = most if "raise" in verbs and most - low < MOST_BOXES // 2 else max(reached)
+    if high - low > MOST_BOXES:
+        return Track(name, state.about, [(str(now), True)], open=True)
+    numbers = range(low, high + 1)
+    boxes = [(str(number), number == now) for number in (reversed(numbers) if "lower" in verbs else numbers)]
+    return Track(name, state.about, boxes, open="raise" in verbs and high < most)

@@ -1,0 +1,226 @@
+"""A rule's steps as someone would write them on a card: its own settings filled in, and only what can happen."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.report.wording_rolls import cases_of, roll_sentence
+from dwindle.report.wording_terms import Condition, Terms, capital
+from dwindle.supply import Step, Supply, Variable
+from dwindle.supply.expressions import join
+from dwindle.supply.rule import Branch, Call, Change, Effect
+
+_EVENTS = {"fight-end": "when a fight ends", "turn": "each turn", "hour": "each hour", "day": "each day"}
+_FEW_EFFECTS = 3
+
+
+class Line(Struct, frozen=True):
+    """A sentence or a few, and the lines that hang from it. A `scoped` one opens with a condition."""
+
+    text: str
+    under: tuple["Line", ...] = ()
+    scoped: bool = False
+
+
+class Passage(Struct, frozen=True):
+    heading: str
+    proviso: str
+    lines: tuple[Line, ...]
+
+
+class Wording(Struct, frozen=True):
+    passages: list[Passage]
+    dry: str
+    changes: dict[Variable, set[str]]
+    """Each state that can change, and which of set, raise and lower change it."""
+    names: dict[Variable, str]
+
+
+def wording(supply: Supply) -> Wording:
+    rule = supply.rule
+    given = {True: set[Variable](), False: set[Variable]()}
+    for step in rule.steps.values():
+        given[bool(step.like)].update(variable for call in step.calls for variable, _ in call.using)
+    # A habit is a choice at the table, unless each choice has an action of its own. A state counts as fixed until a
+    # step that can happen is seen to change it.
+    known = frozenset(
+        variable
+        for variable in rule.variables.values()
+        if variable.role == "setting"
+        or (variable.role == "habit" and variable in given[True] - given[False])
+        or (variable.role == "state" and supply[variable.name] == variable.default(supply.frame, 0))
+    )
+    while True:
+        terms, writer = Terms(supply, supply.frame, known), _Writer(supply)
+        passages = list(writer.passages(terms))
+        if known.isdisjoint(writer.changes):
+            break
+        known -= writer.changes.keys()
+    dry = terms.value(rule.dry)
+    ending = terms.spelt_out(rule.dry) if dry is None else bool(dry)
+    if isinstance(ending, bool):
+        sentence = "It is dry." if ending else "It never runs dry."
+    else:
+        sentence = "" if re.fullmatch(r"\S+ is dry", ending) else f"It is dry when {ending}."
+    states = [variable for variable in rule.variables.values() if variable in writer.changes]
+    return Wording(passages, sentence, writer.changes, {state: terms.name(state) for state in states})
+
+
+def plain_lines(lines: tuple[Line, ...], indent: str = "") -> Iterator[str]:
+    for line in lines:
+        yield indent + line.text
+        yield from plain_lines(line.under, indent + "  ")
+
+
+def _after(opening: str, lines: list[Line]) -> Line:
+    """The lines as one, for as long as it stays clear what each condition covers."""
+    if all(not line.under and not line.scoped for line in lines[:-1]):
+        return Line(" ".join([opening, *(line.text for line in lines)]), lines[-1].under, True)
+    return Line(opening, tuple(lines), True)
+
+
+def _paragraphs(lines: list[Line]) -> tuple[Line, ...]:
+    joined: list[Line] = []
+    for line in lines:
+        if joined and not (line.under or line.scoped or joined[-1].under or joined[-1].scoped):
+            line = Line(f"{joined.pop().text} {line.text}")
+        joined.append(line)
+    return tuple(joined)
+
+
+def _provided(condition: Condition, lines: list[Line]) -> list[Line]:
+    if not condition or not lines:
+        return []
+    return lines if condition is True else [_after(f"If {condition}:", lines)]
+
+
+class _Writer:
+    def __init__(self, supply: Supply) -> None:
+        self.rule = supply.rule
+        self.changes: dict[Variable, set[str]] = {}
+        self._events = {event: step for event, step in self.rule.answers.items() if event in _EVENTS}
+        self._callers = Counter(call.step for step in self.rule.steps.values() for call in step.calls)
+        self._apart = list(dict.fromkeys([*self.rule.actions.values(), *self._events.values()]))
+        self._apart.sort(key=lambda step: step.resupply)
+
+    def passages(self, terms: Terms) -> Iterator[Passage]:
+        for step in self._apart:
+            model, inside = step, terms
+            while model.like and None not in (values := self._given(model.calls[0], inside)).values():
+                model, inside = model.calls[0].step, inside.knowing(values)
+            guards = [guard.when for guard in model.guards if guard.when is not self.rule.dry]
+            allowed = not guards or inside.condition(reduce(lambda a, b: join("or", a, b), guards), holds=False)
+            if not allowed:
+                continue
+            lines = self._step(model, inside)
+            if model is not step and len(lines) > 1 and lines[1:] == self._step(model, terms)[1:]:
+                lines[1:] = [Line(f"Then go on as under {model.label}.")]
+            events = [_EVENTS[event] for event, answer in self._events.items() if answer is step]
+            heading = capital(" and ".join(events)) if events and not step.is_action else step.label
+            notes = [f"only if {allowed}"] * (allowed is not True) + [
+                f"also {each}" for each in events if step.is_action
+            ]
+            if lines or step.is_action or not events:
+                yield Passage(heading, "; ".join(notes), _paragraphs(lines or [Line("Nothing changes.")]))
+
+    def _given(self, call: Call, terms: Terms) -> dict[Variable, Any]:
+        return {variable: terms.value(value) for variable, value in call.using}
+
+    def _step(self, step: Step, terms: Terms) -> list[Line]:
+        if not (condition := terms.condition(step.when)):
+            return []
+        lines = self._branch(step.opening, terms, words_last=True)
+        cases = self._cases(step, replace(terms, roll_name="the count" if step.count else "the roll"))
+        rolling = [Line(roll_sentence(step, terms))] if step.roll else []
+        if len(cases) == 1 and not cases[0][0]:
+            lines += rolling + cases[0][1]
+        else:
+            listed = [_after(f"{label}:", effects) for label, effects in cases]
+            lines += [Line(rolling[0].text, tuple(listed))] if rolling else listed
+        return _provided(condition, lines)
+
+    def _cases(self, step: Step, terms: Terms) -> list[tuple[str, list[Line]]]:
+        """Each result that can come up, with its label, which is empty if it always does."""
+        cases = [(case.label, self._branch(case.branch, terms), case.needed) for case in cases_of(step, terms)]
+        while cases and not cases[-1][1]:
+            cases.pop()
+        return [(label, lines or [Line("Nothing happens.")]) for label, lines, needed in cases if lines or needed]
+
+    def _branch(self, branch: Branch, terms: Terms, words_last: bool = False) -> list[Line]:
+        lines: list[Line] = []
+        previous = None
+        for effect in branch.effects:
+            if condition := terms.condition(effect.when):
+                lines += self._effect(effect, condition, previous, bool(branch.tell), terms)
+                previous = effect
+        tell = branch.tell
+        # Words with blanks only report what the effects have just said to do.
+        if tell and not (lines and (tell.reads_roll or not tell.reads <= terms.known)):
+            lines.insert(len(lines) if words_last else 0, Line(terms.fill(tell)))
+        return lines
+
+    def _effect(
+        self, effect: Effect, condition: Condition, previous: Effect | None, told: bool, terms: Terms
+    ) -> list[Line]:
+        if isinstance(effect, Call):
+            return _provided(condition, self._call(effect, terms))
+        if not isinstance(effect, Change):
+            if effect.verb == "mishap" and told and condition is True:
+                return []
+            text = "The use fails" if effect.verb == "fail" else "There is a mishap"
+        else:
+            variable, value = effect.variable, terms.value(effect.amount)
+            if effect.verb == "set" and variable in terms.known and value == terms.frame[variable.slot]:
+                return []
+            self.changes.setdefault(variable, set()).add(effect.verb)
+            again = isinstance(previous, Change) and (previous.verb, previous.variable) == (effect.verb, variable)
+            text = _change_sentence(effect, again, terms)
+            if effect.verb == "set" and variable.kind != "number" and value is not None:
+                unless_so = terms.among(variable, [each for each in terms.values(variable) if each != value])
+                condition = condition == unless_so or condition
+        return [Line(f"{text}{'' if condition is True else f' if {condition}'}.")]
+
+    def _call(self, call: Call, terms: Terms) -> list[Line]:
+        step = call.step
+        times = terms.value(call.times) if call.times else 1
+        if times is not None and times < 1:
+            return []
+        short = not (step.calls or step.branches) and len(step.opening.effects) <= _FEW_EFFECTS
+        if step in self._apart or call.using or not (short or self._callers[step] == 1):
+            if step not in self._apart:
+                self._apart.append(step)
+            events = [_EVENTS[event] for event, answer in self._events.items() if answer is step and not step.is_action]
+            using = "".join(f", with {terms.amount(value)} as {terms.name(each)}" for each, value in call.using)
+            verb = "You may choose" if call.verb == "offer" else "Follow"
+            lines = [Line(f"{verb} “{capital(' and '.join(events)) or step.label}”{using}.")]
+        else:
+            lines = self._step(step, terms)
+        if times == 1 or not lines or not call.times:
+            return lines
+        count = terms.amount(call.times)
+        return [Line(f"Do this {f'{count} times' if times else f'as many times as {count}'}:", tuple(lines), True)]
+
+
+def _change_sentence(change: Change, again: bool, terms: Terms) -> str:
+    variable, verb = change.variable, change.verb
+    name, amount, value = terms.name(variable), terms.amount(change.amount), terms.value(change.amount)
+    if variable.kind == "flag" and value is not None:
+        return f"{'Tick' if value else 'Untick'} {name}"
+    if verb == "set":
+        return f"Mark {name} as {amount}" if variable.kind == "word" else f"Set {name} to {amount}"
+    if variable.kind == "word":
+        words = variable.words_in(terms.frame)
+        if len(words) == 2 and value and value > 0:
+            return f"Mark {name} as {words[verb == 'lower']}"
+        toward = f"toward {words[-1 if verb == 'lower' else 0]}"
+        if value is None:
+            return f"Move {name} {toward}, as many steps as {amount}"
+        return f"Move {name} {'a step' if value == 1 else f'{amount} steps'} {toward}"
+    most = variable.most(terms.frame, 0)
+    limit = f", up to {most}" if verb == "raise" and most < 1_000 else ""
+    return f"{verb.capitalize()} {name} by {amount}{' more' if again else ''}{limit}"

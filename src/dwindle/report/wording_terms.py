@@ -1,0 +1,191 @@
+"""A rule's sums and conditions in plain words, with whatever is known filled in."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.errors import DwindleError
+from dwindle.supply import Frame, Supply, Value, Variable
+from dwindle.supply.expressions import Expression, Template
+from dwindle.supply.variables import LARGEST, put, show, span
+from dwindle.text import listing, plural
+
+_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_MIRROR = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_BOUNDS = {"=": "{}", "!=": "not {}", "<": "less than {}", "<=": "{} or less", ">": "more than {}", ">=": "{} or more"}
+_RELATIONS = _BOUNDS | {"=": "the same as {}", "!=": "not the same as {}", "<=": "at most {}", ">=": "at least {}"}
+_SUMS = {
+    "+": "{} plus {}",
+    "-": "{} minus {}",
+    "*": "{} times {}",
+    "/": "{} divided by {} (rounded down)",
+    "min": "the lower of {} and {}",
+    "max": "the higher of {} and {}",
+}
+
+Condition = bool | str
+"""Words, unless it is known always to hold or never to."""
+
+
+class Terms(Struct, frozen=True):
+    """`frame` has the value of each `known` variable, and `roll` is the roll if that is known."""
+
+    supply: Supply
+    frame: Frame
+    known: frozenset[Variable]
+    roll: Any = None
+    roll_name: str = "the roll"
+
+    def knowing(self, values: Mapping[Variable, Value]) -> "Terms":
+        frame = self.frame
+        for variable, value in values.items():
+            frame = put(frame, variable.slot, value)
+        return replace(self, frame=frame, known=self.known.union(values))
+
+    def value(self, part: Expression) -> Any:
+        """None unless it is known."""
+        if not part.reads <= self.known or (self.roll is None and part.reads_roll):
+            return None
+        try:
+            return part.get(self.frame, self.roll)
+        except DwindleError:
+            return None
+
+    def name(self, variable: Variable) -> str:
+        name, about = variable.name, variable.about
+        if variable.role == "state":
+            written = " ".join(part for part in self.supply.rule.sheet.parts if isinstance(part, str)).split()
+            return name.upper() if name.upper() in written else name
+        if variable.kind != "number" or not about:
+            return f"the {name}"
+        if about.startswith(("the ", "how ")):
+            return about
+        return f"the {about}" if variable.role == "argument" or name in about.split() else f"the {name} ({about})"
+
+    def amount(self, part: Expression, inner: bool = False) -> str:
+        if (value := self.value(part)) is not None:
+            return show(value)
+        if part.op == "roll":
+            return self.roll_name
+        if part.variable:
+            return self.name(part.variable)
+        if part.kind == "flag":
+            return f"whether {self.condition(part)}"
+        left, right = part.parts
+        if part.op in ("+", "-") and self.value(right) == 0:
+            return self.amount(left, inner)
+        if part.op in ("min", "max") and self.value(right) is not None:
+            text = f"{self.amount(left, True)}, but at {'most' if part.op == 'min' else 'least'} {self.amount(right)}"
+        else:
+            text = _SUMS[part.op].format(self.amount(left, part.op not in ("+", "-")), self.amount(right, True))
+        return f"({text})" if inner else text
+
+    def fill(self, text: Template) -> str:
+        if text.reads <= self.known and not text.reads_roll:
+            return text.fill(self.frame)
+        pieces = []
+        for part in text.parts:
+            if isinstance(part, str):
+                pieces.append(part)
+            else:
+                amount = self.amount(part.value)
+                amount = amount if self.value(part.value) is not None else f"[{amount}]"
+                pieces.append(f"{amount} {plural(part.noun, amount)}" if part.noun else amount)
+        return "".join(pieces)
+
+    def condition(self, part: Expression | None, holds: bool = True, inside: str = "") -> Condition:
+        """That `part` holds, or that it does not. `inside` is the and or the or that it is one side of."""
+        if part is None:
+            return holds
+        if (value := self.value(part)) is not None:
+            return bool(value) == holds
+        if part is self.supply.rule.dry and not part.variable:
+            return "it is dry" if holds else "it is not dry"
+        if part.op == "not":
+            return self.condition(part.parts[0], not holds, inside)
+        return self.spelt_out(part, holds, inside)
+
+    def spelt_out(self, part: Expression, holds: bool = True, inside: str = "") -> Condition:
+        unknown = part.reads - self.known
+        if len(unknown) == 1 and (self.roll is not None or not part.reads_roll):
+            (variable,) = unknown
+            if variable.kind in ("word", "flag"):
+                return self.among(
+                    variable,
+                    [
+                        each
+                        for each in self.values(variable)
+                        if bool(self.knowing({variable: each}).value(part)) == holds
+                    ],
+                )
+        if part.op == "not":
+            return self.condition(part.parts[0], not holds, inside)
+        if part.op in ("and", "or"):
+            return self._joined(part.parts, "and" if (part.op == "and") == holds else "or", holds, inside)
+        left, right = part.parts
+        if part.op == "in":
+            results = self.value(right)
+            stretch = self.amount(right) if results is None else range_text(span(results))
+            return f"{self.amount(left)} is {'' if holds else 'not '}{stretch}"
+        op = part.op if holds else _OPPOSITE[part.op]
+        if right.reads_roll or self.value(left) is not None:
+            left, right, op = right, left, _MIRROR.get(op, op)
+        bound = self.value(right)
+        if left.variable and left.kind == "number" and bound is not None:
+            least = left.variable.least(self.frame, 0)
+            if (op, bound) in (("<=", least), ("<", least + 1)):
+                return f"{self.amount(left)} is {least}"
+        forms = _RELATIONS if bound is None and left.op != "roll" else _BOUNDS
+        return f"{self.amount(left)} is {forms[op].format(self.amount(right))}"
+
+    def values(self, variable: Variable) -> tuple[Value, ...]:
+        return variable.words_in(self.frame) or (True, False)
+
+    def among(self, variable: Variable, values: list[Value]) -> Condition:
+        every = self.values(variable)
+        if len(values) in (0, len(every)):
+            return bool(values)
+        name = self.name(variable)
+        if variable.kind == "flag":
+            state = variable.role == "state"
+            return f"{name} is {('not ticked', 'ticked')[bool(values[0])] if state else show(values[0])}"
+        other, *more = (word for word in every if word not in values)
+        if len(values) > 1 and not more and other != "no":
+            return f"{name} is not {other}"
+        return f"{name} is {listing(map(show, values), 'or')}"
+
+    def _joined(self, parts: Iterable[Expression], word: str, holds: bool, inside: str) -> Condition:
+        sides = [self.condition(part, holds, word) for part in parts]
+        if (word == "or") in sides:
+            return word == "or"
+        texts = list(dict.fromkeys(side for side in sides if isinstance(side, str)))
+        if not texts:
+            return word == "and"
+        text = f" {word} ".join(texts)
+        return f"({text})" if len(texts) > 1 and inside not in ("", word) else text
+
+
+def range_text(results: range) -> str:
+    low, high = results[0], results[-1]
+    if high > 10 * LARGEST:
+        return f"{low} or more"
+    if low < -10 * LARGEST:
+        return f"{high} or less"
+    return str(low) if low == high else f"{low}{'–' if low >= 0 else ' to '}{high}"
+
+
+def results_text(results: list[Any]) -> str:
+    """Such as `1–3 or 6`."""
+    if isinstance(results[0], str):
+        return listing(results, "or")
+    runs: list[range] = []
+    for result in results:
+        start = runs.pop().start if runs and runs[-1].stop == result else result
+        runs.append(range(start, result + 1))
+    return listing(map(range_text, runs), "or")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

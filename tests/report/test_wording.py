@@ -1,0 +1,86 @@
+import pytest
+
+from dwindle.report.wording import plain_lines, wording
+from dwindle.supply import Supply, builtin_names, compile_rule, read_spec
+
+
+def steps(supply):
+    passages = wording(read_spec(supply) if isinstance(supply, str) else supply).passages
+    return {passage.heading: list(plain_lines(passage.lines)) for passage in passages}
+
+
+def house(text):
+    return steps(Supply.of(compile_rule(f'name = "x"\n{text}')))
+
+
+def test_settings_are_filled_in():
+    assert steps("lara base=7 fumble=3")["Fire"][1:] == [
+        "Roll 2d6 to attack.",
+        "  2–3: A fumble! Toss a coin.",
+        "    Won: The gun clicks empty. Move load a step toward none. Set TN to 7. Mark gun as empty if it is not dry.",
+        "    Lost: The gun jams. Mark gun as jammed.",
+    ]
+
+
+def test_a_roll_against_a_track_names_the_track():
+    assert steps("lara")["When a fight ends"][1:3] == [
+        "  TN or more: The load holds. Raise TN by 1. Raise TN by 1 more if fired is burst.",
+        "  Otherwise: Move load a step toward none. Set TN to 5.",
+    ]
+
+
+def test_a_variant_says_only_what_differs():
+    assert steps("lara")["Burst"] == ["Mark fired as burst. Then go on as under Fire."]
+    assert steps("lara-packs")["Burst"][1].startswith("  2–4: That empties the gun")
+
+
+def test_what_cannot_happen_is_left_out():
+    assert list(steps("lara fumble=0")) == ["Fire", "Burst", "When a fight ends", "Find ammunition"]
+    assert list(steps("[1F] reloads=no")) == ["Fire", "Find a load"]
+    assert "destroy" not in repr(steps("lights mishap=5")) + wording(read_spec("lights mishap=5")).dry
+    assert "Tick destroyed" in steps("lights mishap=5 mishap-destroys=yes")["Use"][1]
+
+
+def test_a_dry_supply_keeps_its_steps():
+    assert steps("wand charge=dead") == steps("wand")
+
+
+def test_results_come_in_order_and_say_when_a_track_decides():
+    assert [line.partition(":")[0] for line in steps("lights")["Use"]] == [
+        "Roll a d8.",
+        "  1, if light is red",
+        "  1, otherwise",
+        "  2–8",
+    ]
+
+
+def test_a_result_that_does_nothing_stays_if_a_later_label_leans_on_it():
+    text = 'state.die = ["d8", "d6", "dry"]\n[actions.use]\nroll = "{die}"\nresults = [{ on = "3+" }, { do = "lower die" }]'
+    assert house(text)["Use"][1:] == ["  3 or more: Nothing happens.", "  Otherwise: Move die a step toward dry."]
+
+
+def test_mixed_conditions_are_bracketed():
+    text = "state = { oil = 3, wick = 2, lit = false }\n[actions.light]\ndo = 'set lit to yes'\n[actions.use]\n"
+    text += "do = ['lower wick', 'lower oil if lit and not (oil > 2 and wick = 1)']"
+    assert house(text)["Use"] == [
+        "Lower wick by 1. Lower oil by 1 if lit is ticked and (oil is 2 or less or wick is not 1)."
+    ]
+
+
+def test_a_shared_step_is_written_once():
+    text = "state.oil = 3\n[actions.a]\ndo = 'do burn 2 times'\n[actions.b]\ndo = 'do burn'\n"
+    found = house(
+        text + "[steps.burn]\nroll = 'd6'\nresults = [{ when = 'roll = 1 or roll > 4', do = 'lower oil' }, {}]"
+    )
+    assert found == {
+        "A": ["Do this 2 times:", "  Follow “Burn”."],
+        "B": ["Follow “Burn”."],
+        "Burn": ["Roll a d6.", "  1 or 5–6: Lower oil by 1."],
+    }
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_no_built_in_card_shows_the_file_s_syntax(name):
+    lines = [line for passage in steps(name).values() for line in passage]
+    assert lines
+    assert not set("".join(lines)) & set("{}[]<>=")
