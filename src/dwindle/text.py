@@ -69,14 +69,18 @@ def pairs(words: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def hint(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else the choices."""
+def nearest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     choices = {name.casefold(): name for name in known}
-    if near := get_close_matches(word.casefold(), choices, 1):
-        return f"Did you mean {choices[near[0]]}?"
-    names = list(choices.values())
+    return next((choices[near] for near in get_close_matches(word.casefold(), choices, 1)), None)
+
+
+def hint(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else the choices."""
+    names = list(dict.fromkeys(known))
+    if near := nearest(word, names):
+        return f"Did you mean {near}?"
     if not names:
         return "There are none."
     return f"Choose from {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"

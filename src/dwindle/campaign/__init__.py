@@ -1,0 +1,1 @@
+"""A campaign: commands, events, the SQLite store, and what each viewer sees."""

@@ -1,0 +1,86 @@
+"""The command line. A command's module is imported only when it runs, so that play starts quickly."""
+
+import importlib
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from dwindle.cli.frame import campaign_option, printable
+from dwindle.errors import DwindleError
+from dwindle.text import unknown
+
+# By the heading under which `--help` lists them: each command's name, and the module of `dwindle.cli` that holds it.
+SECTIONS: dict[str, dict[str, str]] = {
+    "Play": {
+        **dict.fromkeys(("add", "use", "end", "pass"), "play"),
+        **dict.fromkeys(("show", "log", "undo", "redo"), "history"),
+        "roll": "odds",
+    },
+    "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
+    "Odds and design": {"odds": "odds"},
+    "Campaigns": dict.fromkeys(("new", "switch", "campaigns", "completion"), "campaigns"),
+}
+MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+class _Dwindle(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.casefold()
+        if name not in MODULES:
+            if ctx.resilient_parsing:
+                return None
+            raise unknown("command", cmd_name, MODULES)
+        members = vars(importlib.import_module(f"dwindle.cli.{MODULES[name]}")).values()
+        return next(member for member in members if isinstance(member, click.Command) and member.name == name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            commands = [command for name in names if (command := self.get_command(ctx, name))]
+            with formatter.section(heading):
+                formatter.write_dl([(str(each.name), each.get_short_help_str(200)) for each in commands])
+
+
+@click.group(cls=_Dwindle, context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower})
+@campaign_option
+@click.version_option(package_name="dwindle")
+def dwindle() -> None:
+    """Ammunition, charges and supplies that matter, without the counting.
+
+    \b
+    Try:  dwindle add Mira Carbine
+          dwindle use Carbine
+          dwindle odds Ud8
+    """
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Run one command line and return its exit code. A mistake is a line or two on standard error."""
+    try:
+        # Click would expand * and ~ in arguments on Windows, which spoils dice such as 3d6*10.
+        return int(dwindle.main(arguments, "dwindle", standalone_mode=False, windows_expand_args=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        message = f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'dwindle'} --help`."
+        code = 2
+    except click.Abort:
+        message, code = "Cancelled.", 130
+    except (DwindleError, click.ClickException) as error:
+        message, code = str(error), 1
+    except OSError as error:
+        message, code = f"Cannot use {Path(error.filename or 'a file')}: {error.strerror}.", 1
+    click.echo(printable(" ".join(message.split())), err=True)
+    return code
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    sys.exit(run())

@@ -13,13 +13,21 @@ _NUMBERS = re.compile(r"-?[0-9]{1,9}(?:\+-?[0-9]{1,9})*")
 
 
 class RollNeeded(DwindleError):
-    """The typed results ran out. A front end can ask `question`, add the answer and run the command again."""
+    """The typed results ran out. A front end can ask for the roll, add the answer and run the command again."""
 
     def __init__(self, purpose: str, dice: str, form: str) -> None:
         super().__init__(f"A roll is missing: {purpose} ({dice}). Give {form}.")
         self.purpose = purpose
         self.dice = dice
-        self.question = f"{purpose} ({dice}): {form}"
+        self.form = form
+
+
+class ImpossibleRoll(DwindleError):
+    """A typed result that the dice could not have given."""
+
+
+def split_entries(text: str) -> list[str]:
+    return text.split(",") if text.strip() else []
 
 
 class TypedRoller(Roller):
@@ -29,7 +37,7 @@ class TypedRoller(Roller):
 
     def __init__(self, entries: str | Iterable[str | int]) -> None:
         super().__init__()
-        parts = (entries.split(",") if entries.strip() else []) if isinstance(entries, str) else entries
+        parts = split_entries(entries) if isinstance(entries, str) else entries
         self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts]
         self._taken = 0
         self._skipped: list[tuple[str, str]] = []
@@ -47,13 +55,13 @@ class TypedRoller(Roller):
         entry = self._next(purpose, dice.text, form)
         result = _read(dice, entry, need_faces)
         if result is None:
-            raise DwindleError(f"'{entry[:40]}' cannot be the roll for {purpose} ({dice}). Give {form}.")
+            raise ImpossibleRoll(f"'{entry[:40]}' cannot be the roll for {purpose} ({dice}). Give {form}.")
         return result
 
     def _toss(self, purpose: str) -> str:
         entry = self._next(purpose, "coin", "won or lost")
         if entry not in COIN:
-            raise DwindleError(f"'{entry[:40]}' cannot be the toss for {purpose} (coin). Give won or lost.")
+            raise ImpossibleRoll(f"'{entry[:40]}' cannot be the toss for {purpose} (coin). Give won or lost.")
         return entry
 
     def skip(self, dice: str, purpose: str) -> None:

@@ -164,6 +164,21 @@ class DicePlayer(Player):
         return step.branch_for(self.frame, roll), roll
 
 
+class _Scout(Player):
+    """Only finds out whether a step comes to a roll."""
+
+    def decide(self, step: Step) -> tuple[Branch | None, Any]:
+        return None, None
+
+
+def owes_check(supply: Supply) -> bool:
+    """Whether the end of the fight would call for a roll."""
+    scout = _Scout(supply)
+    if step := supply.rule.answers.get("fight-end"):
+        scout.run(step)
+    return scout.outcome.rolled
+
+
 def with_options(supply: Supply, step: Step, given: Mapping[str, object]) -> Frame:
     """The frame for one command. Whatever is given is obeyed or refused, never ignored."""
     rule, frame = supply.rule, supply.frame

@@ -35,10 +35,10 @@ class _Fork(DwindleError):
 class PickingPlayer(Player):
     """Follows `picks`, which says for each roll in doubt which group of results came up."""
 
-    def __init__(self, supply: Supply, picks: Sequence[int]) -> None:
+    def __init__(self, supply: Supply, picks: Sequence[int], throws: list[Throw]) -> None:
         super().__init__(supply)
         self._picks = list(picks)
-        self.throws: list[Throw] = []
+        self.throws = throws
         self.eventful = False
 
     def decide(self, step: Step) -> tuple[Branch | None, Any]:
@@ -85,7 +85,7 @@ def shortcuts(supply: Supply, step: Step, given: Mapping[str, object] | None = N
     for tried, picks in enumerate(waiting):
         if len(found) > MOST_SHORTCUTS or tried > 4 * MOST_SHORTCUTS:
             return None
-        player = PickingPlayer(supply, picks)
+        player = PickingPlayer(supply, picks, [])
         try:
             outcome = player.act(step, given)
         except _Fork as fork:

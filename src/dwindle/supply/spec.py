@@ -23,28 +23,29 @@ _PATTERNS = {
 }
 
 
-def read_spec(spec: str, house: Mapping[str, Rule] | None = None, *, files: bool = True) -> Supply:
+class UnknownRule(DwindleError):
+    """The spec names none of the rules that were looked through."""
+
+
+def read_spec(
+    spec: str, house: Mapping[str, Rule] | None = None, *, files: bool = True, given: Mapping[str, str] | None = None
+) -> Supply:
     """`house` holds a campaign's own rules by name. `files=False` refuses paths, as a page or an import must."""
-    line = tidy(spec, "spec")
-    head, words = _split(line)
-    given: dict[str, str] = {}
+    written, values = split_spec(spec)
+    head = tidy(written)
     name = head.casefold().replace(" ", "-")
+    implied: dict[str, str] = {}
     if name.endswith(".toml"):
         if not files:
-            raise DwindleError(
-                "A path to a rule file works only in the terminal. Save it as a house rule, and name it."
-            )
-        rule = load_rule(_split(spec.strip())[0])
+            raise DwindleError("A path to a rule file works only in the terminal. Save it as a house rule and name it.")
+        rule = load_rule(written)
     elif house and name in house:
         rule = house[name]
     elif name in builtin_names():
         rule = builtin_rule(name)
     else:
-        rule, given = _expand(head, house or {})
-    if words:
-        words = re.sub(" ?([=>]) ?", r"\1", words)
-        given = pairs([*(f"{key}={value}" for key, value in given.items()), *words.split()])
-    return Supply.of(rule, given)
+        rule, implied = _expand(head, house or {})
+    return Supply.of(rule, {**implied, **values, **(given or {})})
 
 
 def load_rule(path: str) -> Rule:
@@ -55,9 +56,13 @@ def load_rule(path: str) -> Rule:
         raise DwindleError(f"In {path}, {error}") from None
 
 
-def _split(line: str) -> tuple[str, str]:
-    first = _FIRST_SETTING.search(line) if "=" in line else None
-    return (line[: first.start()].strip(), line[first.start() :]) if first else (line, "")
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """The part that names the rule, as it was written, and the values that follow it."""
+    tidy(spec, "spec")
+    first = _FIRST_SETTING.search(spec) if "=" in spec else None
+    if first is None:
+        return spec.strip(), {}
+    return spec[: first.start()].strip(), pairs(re.sub(r"\s*([=>])\s*", r"\1", spec[first.start() :]).split())
 
 
 @lru_cache(maxsize=64)
@@ -99,4 +104,4 @@ def _expand(head: str, house: Mapping[str, Rule]) -> tuple[Rule, dict[str, str]]
         rule := house.get(first.casefold()) or (first.casefold() in builtin_names() and builtin_rule(first.casefold()))
     ):
         raise DwindleError(f"'{rest[:40]}' should be name=value. {rule.name} takes {', '.join(rule.variables)}.")
-    raise unknown("rule", head, [*builtin_names(), *house])
+    raise UnknownRule(unknown("rule", head, [*builtin_names(), *house]))

@@ -31,6 +31,12 @@ class Supply(Struct, frozen=True):
             frame = (*frame, value)
         return cls(rule, frame)
 
+    @classmethod
+    def restored(cls, rule: Rule, values: Mapping[str, Value]) -> "Supply":
+        """The supply whose `values()` these are. They were checked when they were stored."""
+        frame = (*BLANK, *map(values.__getitem__, rule.variables))
+        return cls(rule, (*frame, *(argument.default(frame, 0) for argument in rule.arguments)))
+
     def __getitem__(self, name: str) -> Value:
         value: Value = self.frame[self.rule.variables[name].slot]
         return value
@@ -52,14 +58,15 @@ class Supply(Struct, frozen=True):
     def dry(self) -> bool:
         return self.rule.is_dry(self.frame)
 
+    def chosen(self) -> dict[str, Value]:
+        """The values that are not at their defaults."""
+        variables = self.rule.variables
+        return {name: value for name, value in self.values().items() if value != variables[name].default(self.frame, 0)}
+
     @property
     def spec(self) -> str:
         """The one line that gives this supply again: the rule, and each value that is not its default."""
-        words = [self.rule.name]
-        for name, variable in self.rule.variables.items():
-            if self[name] != variable.default(self.frame, 0):
-                words.append(f"{name}={show(self[name])}")
-        return " ".join(words)
+        return " ".join([self.rule.name, *(f"{name}={show(value)}" for name, value in self.chosen().items())])
 
     @property
     def sheet(self) -> str:

@@ -1,0 +1,3 @@
+from dwindle.cli import main
+
+main()

@@ -1,0 +1,142 @@
+"""Using an item: one action of its rule."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from dwindle.campaign.play import Play, open_to_players
+from dwindle.campaign.things import Item, Secrecy
+from dwindle.campaign.world import World
+from dwindle.dice import RandomRoller, Roll, Roller, RollNeeded, Throw
+from dwindle.dice.typed import ImpossibleRoll
+from dwindle.errors import DwindleError
+from dwindle.supply import DicePlayer, Outcome, Refused, Step, Supply, Told
+from dwindle.supply.shortcuts import PickingPlayer, QuietPlayer
+from dwindle.text import listing
+
+MOST_SHOWN = 12
+"""Rolls or sentences in one line. The event records every roll."""
+
+
+def reading(supply: Supply, secret: bool = False) -> str:
+    """The sheet and its notes, in full or as secret odds allow."""
+    return "; ".join([supply.secret_sheet if secret else supply.sheet, *supply.notes(secret)])
+
+
+def store_supply(world: World, item: Item, supply: Supply, offers: Sequence[str] = ()) -> Item:
+    return world.put(replace(item, values=supply.values(), offers=tuple(offers)))
+
+
+def _shortened(sentences: list[str]) -> list[str]:
+    left_out = len(sentences) - MOST_SHOWN
+    return [f"({left_out:,} earlier not shown.)", *sentences[left_out:]] if left_out > 0 else sentences
+
+
+def report(
+    play: Play, item: Item, doing: str, outcome: Outcome, throws: Sequence[Throw], used: bool = False, extra: str = ""
+) -> None:
+    """Store what happened to an item, and say it in the words that each viewer may read."""
+    world, after = play.world, outcome.supply
+    before, opening = world.supply(item), f"{world.title(item)}, {doing}."
+
+    def wording(secret: bool) -> str:
+        rolls = [] if secret else [f"{str(throw)[:1].upper()}{str(throw)[1:]}." for throw in throws]
+        said = [told.text for told in outcome.told if not (secret and told.gives_away)]
+        now = reading(after, secret)
+        closing = f"{'Still' if now == reading(before, secret) else 'Now'} {now}."
+        offer = f"To take the offer, use {listing(outcome.offers, 'or')}." if outcome.offers else ""
+        return " ".join(filter(None, [opening, *_shortened(rolls), *_shortened(said), extra, closing, offer]))
+
+    result = f"{'it fails' if outcome.failed else 'it works'}.{' A mishap!' if outcome.mishap else ''}"
+    hidden = f"{world.owner(item).name} uses {item.name}: {result}" if used else ""
+    play.tell_of(item, wording(False), wording(True), hidden, throws[-MOST_SHOWN:])
+    store_supply(world, item, after, outcome.offers)
+
+
+@contextmanager
+def dice_for(play: Play, item: Item) -> Iterator[Roller]:
+    """The dice for this item. Errors inside name it, and tell a player nothing that its secrecy forbids."""
+    title, guarded = play.world.title(item), play.player is not None and item.secrecy > Secrecy.OPEN
+    # A player cannot roll a die that they must not know.
+    dice = RandomRoller() if guarded and play.dice.real else play.dice
+    try:
+        yield dice
+    except RollNeeded as needed:
+        raise RollNeeded(f"{needed.purpose} for {title}", needed.dice, needed.form) from None
+    except DwindleError as error:
+        harmless = isinstance(error, Refused) and item.secrecy < Secrecy.HIDDEN and not error.reason.gives_away
+        cause = "it cannot do that now. Ask the GM" if guarded and not harmless else str(error).rstrip(".")
+        kind = ImpossibleRoll if isinstance(error, ImpossibleRoll) else DwindleError
+        raise kind(f"{title}: {cause}{'' if cause.endswith('?') else '.'}") from None
+    if dice is not play.dice:
+        play.dice.throws += dice.throws
+
+
+def take_step(
+    play: Play,
+    item: Item,
+    step: Step,
+    given: Mapping[str, object] | None = None,
+    *,
+    attack: Roll | None = None,
+    no_roll: bool = False,
+    picks: Sequence[int] | None = None,
+) -> tuple[Outcome, list[Throw]]:
+    """Play one step of the item's rule, without storing it. The use of a hidden item fails where another is refused."""
+    supply = play.world.supply(item)
+    with dice_for(play, item) as dice:
+        if (no_roll or picks is not None) and play.player and item.secrecy > Secrecy.OPEN:
+            raise DwindleError("the app rolls for it")
+        earlier = len(dice.throws)
+        player = (
+            QuietPlayer(supply)
+            if no_roll
+            else DicePlayer(supply, dice, attack)
+            if picks is None
+            else PickingPlayer(supply, picks, dice.throws)
+        )
+        try:
+            outcome = player.act(step, given)
+        except Refused as refused:
+            if item.secrecy < Secrecy.HIDDEN or not supply.rule.is_use(step):
+                raise
+            outcome = Outcome(supply, [Told(f"It fails ({refused}).", True)], [], failed=True)
+        return outcome, dice.throws[earlier:]
+
+
+@open_to_players
+def use(
+    play: Play,
+    item: str,
+    action: str | None = None,
+    given: Mapping[str, object] | None = None,
+    *,
+    no_roll: bool = False,
+    picks: Sequence[int] | None = None,
+) -> None:
+    """Take an action, or the rule's first. With `no_roll` nothing came of it; `picks` are a `Shortcut`'s."""
+    found = play.item(item)
+    if play.player and found.secrecy >= Secrecy.HIDDEN and (action or given):
+        raise DwindleError(f"All that you can do with {found.name} is use it.")
+    supply = play.world.supply(found)
+    with dice_for(play, found):
+        step = supply.rule.action(action)
+        if found.waiting and found.secrecy < Secrecy.HIDDEN:
+            raise Refused(Told("its check from the last fight comes first"))
+    outcome, throws = take_step(play, found, step, given, no_roll=no_roll, picks=picks)
+    used, extra = supply.rule.is_use(step), ""
+    if used and found.damage and not outcome.failed:
+        extra = _damage(play, found.damage, supply, step, given or {}, by_hand=no_roll or picks is not None)
+    report(play, found, step.name.replace("-", " "), outcome, throws, used, extra)
+
+
+def _damage(
+    play: Play, modes: dict[str, str], supply: Supply, step: Step, given: Mapping[str, object], by_hand: bool
+) -> str:
+    mode = str(given.get("mode") or supply.values("habit").get("mode")).strip().casefold()
+    dice = modes.get(step.name) or modes.get(mode) or next(iter(modes.values()))
+    if by_hand or play.dice.real:
+        play.dice.skip(dice, "damage")
+        return f"On a hit, roll {dice} for damage."
+    return f"Damage on a hit, {play.dice.roll(dice, 'damage')}."

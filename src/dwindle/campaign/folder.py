@@ -1,0 +1,54 @@
+"""The user's data folder, which holds their campaigns and the name of the current one."""
+
+import os
+import re
+from pathlib import Path
+
+from dwindle.errors import DwindleError
+from dwindle.text import fold, tidy, unknown
+
+SUFFIX = ".dwindle"
+_FIRST = "campaign"
+
+
+def data_folder() -> Path:
+    if home := os.environ.get("DWINDLE_HOME"):
+        return Path(home).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("dwindle", appauthor=False)
+
+
+def campaign_files() -> list[Path]:
+    return sorted(data_folder().glob(f"*{SUFFIX}"))
+
+
+def chosen_file(path: str | Path | None = None) -> Path | None:
+    """The file named outright or in DWINDLE_CAMPAIGN, if any."""
+    chosen = path or os.environ.get("DWINDLE_CAMPAIGN")
+    return Path(os.path.expanduser(chosen)) if chosen else None  # noqa: PTH111 (Path.expanduser raises on ~nobody)
+
+
+def current_file() -> Path:
+    marker = data_folder() / "current"
+    return marker.with_name((marker.read_text(encoding="utf-8") if marker.is_file() else _FIRST) + SUFFIX)
+
+
+def file_for(name: str) -> Path:
+    """Where a campaign of this name is, or would be. The name has to suit a file on any system."""
+    name = tidy(name, "name")
+    if not re.fullmatch(r"\w[\w ',&!()-]{0,59}", name) or re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name, re.I):
+        raise DwindleError("A campaign's name has up to 60 letters, digits, spaces and hyphens, such as 'Rust Valley'.")
+    return next((path for path in campaign_files() if fold(path.stem) == fold(name)), data_folder() / (name + SUFFIX))
+
+
+def switch(name: str) -> Path:
+    """Make the named campaign the current one."""
+    files = campaign_files()
+    path = next((path for path in files if fold(path.stem) == fold(name)), None)
+    if path is None:
+        raise unknown("campaign", name, (path.stem for path in files))
+    draft = path.with_name(f"current.{os.getpid()}")
+    draft.write_text(path.stem, encoding="utf-8")
+    draft.replace(path.with_name("current"))
+    return path

@@ -1,0 +1,161 @@
+"""The campaign file: one SQLite database, changed only by appending events."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from dwindle.campaign.events import Event, Logged
+from dwindle.errors import DwindleError
+
+FORMAT = 1
+_APPLICATION_ID = 0x44574E44
+_PATIENCE = 30
+
+_SCHEMA = (
+    # A removed thing keeps its row, as `null`, so that its key is never given out again.
+    "CREATE TABLE things (key TEXT PRIMARY KEY, data BLOB NOT NULL, stamp TEXT NOT NULL) WITHOUT ROWID",
+    # `applied` and `undone` hold the number of the event that last did so; one of them is always NULL.
+    """CREATE TABLE events (number INTEGER PRIMARY KEY, stamp TEXT NOT NULL, kind TEXT NOT NULL, actor TEXT NOT NULL,
+        request TEXT, applied INTEGER, undone INTEGER, body BLOB NOT NULL)""",
+    "CREATE UNIQUE INDEX requests ON events (request) WHERE request IS NOT NULL",
+    "CREATE INDEX standing ON events (applied) WHERE applied IS NOT NULL",
+    "CREATE INDEX standing_by_actor ON events (actor, applied) WHERE applied IS NOT NULL",
+    "CREATE INDEX taken_back ON events (undone) WHERE undone IS NOT NULL",
+    "CREATE TABLE touches (key TEXT, event INTEGER, PRIMARY KEY (key, event)) WITHOUT ROWID",
+    "CREATE TABLE keys (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_NOT_A_CAMPAIGN = "is not a Dwindle campaign. Name another file"
+_TROUBLES = {
+    sqlite3.SQLITE_NOTADB: _NOT_A_CAMPAIGN,
+    sqlite3.SQLITE_CORRUPT: "is damaged. Go back to a copy or an export",
+    sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "could not be read or written. Check that the disk is connected and not full",
+    sqlite3.SQLITE_READONLY: "is read-only, or its folder is. Allow writing, or work on a copy",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it is a file, in a folder that you may write to",
+    sqlite3.SQLITE_BUSY: "is held by another program. Close that and try again",
+}
+_decode_event = msgspec.json.Decoder(Event).decode
+
+
+class NoCampaign(DwindleError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"There is no campaign in {path} yet. Start one with `dwindle add` or `dwindle new`.")
+
+
+class Store:
+    """One transaction on a campaign file."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._sql = connection.execute
+
+    def things(self) -> dict[str, tuple[bytes, str]]:
+        """Each thing's JSON, and the stamp of the last event that touched it."""
+        return {key: (data, stamp) for key, data, stamp in self._sql("SELECT key, data, stamp FROM things")}
+
+    def _events(self, where: str, *values: object) -> Iterator[Logged]:
+        for number, stamp, undone, body in self._sql(f"SELECT number, stamp, undone, body FROM events {where}", values):
+            yield Logged(number, stamp, undone is not None, _decode_event(body))
+
+    def _first(self, where: str, *values: object) -> Logged | None:
+        return next(self._events(f"{where} LIMIT 1", *values), None)
+
+    def oldest_first(self) -> Iterator[Logged]:
+        return self._events("ORDER BY number")
+
+    def newest_first(self) -> Iterator[Logged]:
+        return self._events("ORDER BY number DESC")
+
+    def latest_stamp(self) -> str:
+        row = self._sql("SELECT stamp FROM events ORDER BY number DESC LIMIT 1").fetchone()
+        return row[0] if row else ""
+
+    def answered(self, request: str) -> Logged | None:
+        return self._first("WHERE request = ?", request)
+
+    def last_standing(self, actor: str | None = None) -> Logged | None:
+        """The command that took effect last, among everyone's or one actor's."""
+        if actor is None:
+            return self._first("WHERE applied IS NOT NULL ORDER BY applied DESC")
+        return self._first("WHERE actor = ? AND applied IS NOT NULL ORDER BY applied DESC", actor)
+
+    def last_undone(self) -> Logged | None:
+        """The command to redo. A new command clears it."""
+        newest = "SELECT number FROM events WHERE kind = 'do' ORDER BY number DESC LIMIT 1"
+        return self._first(f"WHERE undone > ({newest}) ORDER BY undone DESC")
+
+    def touched_since(self, number: int, keys: Iterable[str]) -> bool:
+        """Whether a later command that still stands touched any of these things."""
+        query = "SELECT 1 FROM touches JOIN events ON number = event WHERE key = ? AND event > ? AND applied NOTNULL"
+        return any(self._sql(query, (key, number)).fetchone() for key in keys)
+
+    def append(self, event: Event, request: str | None = None) -> Logged:
+        """Record an event and apply its changes."""
+        stamp = os.urandom(6).hex()
+        number = self._sql("SELECT coalesce(max(number), 0) + 1 FROM events").fetchone()[0]
+        row = number, stamp, event.kind, event.actor, request, number if event.kind == "do" else None
+        self._sql("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, NULL, ?)", (*row, msgspec.json.encode(event)))
+        if event.target:
+            marks = (None, number) if event.kind == "undo" else (number, None)
+            self._sql("UPDATE events SET applied = ?, undone = ? WHERE number = ?", (*marks, event.target))
+        for change in event.changes:
+            self._sql("INSERT OR REPLACE INTO things VALUES (?, ?, ?)", (change.key, bytes(change.after), stamp))
+            if event.kind == "do":
+                self._sql("INSERT INTO touches VALUES (?, ?)", (change.key, number))
+        return Logged(number, stamp, False, event)
+
+    def keys(self) -> dict[str, str]:
+        """The keys in the shared table's links. They are no part of the history, and are never exported."""
+        return dict(self._sql("SELECT name, value FROM keys"))
+
+    def set_key(self, name: str, value: str) -> None:
+        self._sql("INSERT OR REPLACE INTO keys VALUES (?, ?)", (name, value))
+
+
+def is_started(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[Store]:
+    """Everything done inside is on the disk when this returns, or none of it is."""
+    try:
+        if not create and not path.exists():
+            raise NoCampaign(path)
+        address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+        with closing(sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)) as connection:
+            # The rollback journal keeps a copy of the file whole; EXTRA makes a commit survive a power cut.
+            connection.execute("PRAGMA synchronous = EXTRA")
+            # A read that later turns into a write cannot wait for the lock, so a writer takes it first.
+            connection.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
+            _check_format(connection, path, create)
+            yield Store(connection)
+            connection.execute("COMMIT")
+    except sqlite3.DatabaseError as error:
+        trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used ({error})")
+        raise DwindleError(f"{path} {trouble}. Nothing was changed.") from None
+    except msgspec.DecodeError as error:
+        raise DwindleError(f"{path} is damaged, or from a newer Dwindle ({error}). Nothing was changed.") from None
+    except UnicodeEncodeError:
+        raise DwindleError("Some of that text is not valid Unicode. Type it again.") from None
+    except OSError as error:
+        raise DwindleError(f"{path} cannot be used: {error.strerror}. Nothing was changed.") from None
+
+
+def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> None:
+    application, version = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+    if application == _APPLICATION_ID:
+        if version > FORMAT:
+            raise DwindleError(f"{path} has format {version}, from a newer Dwindle. Upgrade Dwindle to open it.")
+    elif is_started(path):
+        raise DwindleError(f"{path} {_NOT_A_CAMPAIGN}. Nothing was changed.")
+    elif not create:
+        raise NoCampaign(path)
+    else:
+        for statement in _SCHEMA:
+            connection.execute(statement)

@@ -1,0 +1,140 @@
+"""What each viewer sees. Players are given only what is listed here; a field that is not filled in stays empty."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.analysis.outlook import Outlook, outlooks
+from dwindle.campaign.events import Line, Logged
+from dwindle.campaign.things import Character, Item, Secrecy
+from dwindle.campaign.world import World
+from dwindle.dice import Throw
+from dwindle.supply import Supply, Value
+from dwindle.supply.play import owes_check
+
+SECRECY_NAMES = ("open", "secret-odds", "hidden")
+
+
+class ItemView(Struct, frozen=True):
+    key: str
+    owner: str
+    name: str
+    secrecy: str
+    grade: str
+    # Unless it is hidden:
+    sheet: str = ""
+    notes: tuple[str, ...] = ()
+    state: dict[str, Value] = {}
+    dry: bool | None = None
+    owes_check: bool | None = None
+    waiting: bool = False
+    damage: dict[str, str] = {}
+    details: str = ""
+    # Unless its odds are secret:
+    rule: str = ""
+    spec: str = ""
+    outlook: Outlook | None = None
+
+
+class CharacterView(Struct, frozen=True):
+    key: str
+    name: str
+    monster: bool
+    real_dice: bool
+
+
+class Party(Struct, frozen=True):
+    system: str
+    turns: int
+    characters: list[CharacterView]
+    items: list[ItemView]
+
+
+class LineView(Struct, frozen=True):
+    text: str
+    item: str = ""
+    throws: tuple[Throw, ...] = ()
+
+
+class Entry(Struct, frozen=True):
+    """An event as one viewer reads it."""
+
+    lines: list[LineView]
+    undone: bool
+    by: str
+    # For the GM only:
+    number: int | None = None
+    at: str | None = None
+    facts: dict[str, Any] = {}
+
+    def __str__(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+
+def secrecy_for(world: World, item: Item, players: bool) -> Secrecy:
+    return world.secrecy(item) if players else Secrecy.OPEN
+
+
+def open_supplies(world: World, players: bool) -> list[tuple[Item, Supply]]:
+    """The supplies whose rule and odds this viewer may know."""
+    return [(item, supply) for item, supply in world.supplies() if secrecy_for(world, item, players) == Secrecy.OPEN]
+
+
+def see_item(world: World, item: Item, players: bool, outlook: Outlook | None = None) -> ItemView:
+    secrecy = secrecy_for(world, item, players)
+    view = ItemView(item.key, world.owner(item).name, item.name, SECRECY_NAMES[item.secrecy], item.grade)
+    if secrecy >= Secrecy.HIDDEN:
+        return view
+    view = replace(view, damage=item.damage, details=item.details)
+    if not item.rule:
+        return view
+    supply = world.supply(item)
+    view = replace(view, dry=supply.dry, owes_check=owes_check(supply), waiting=item.waiting)
+    if secrecy == Secrecy.SECRET_ODDS:
+        state = {track.name: supply[track.name] for track in supply.rule.tracks if not track.is_die}
+        return replace(view, sheet=supply.secret_sheet, notes=tuple(supply.notes(True)), state=state)
+    view = replace(view, sheet=supply.sheet, notes=tuple(supply.notes()), state=supply.values("state"))
+    return replace(view, rule=supply.rule.name, spec=supply.spec, outlook=outlook)
+
+
+def see_party(world: World, players: bool) -> Party:
+    known = open_supplies(world, players)
+    lasting = dict(zip((item.key for item, _ in known), outlooks([supply for _, supply in known]), strict=True))
+    items = [item for item in world.all(Item) if secrecy_for(world, item, players) < Secrecy.UNSEEN]
+    return Party(
+        world.settings.system,
+        world.clock.turns,
+        [
+            CharacterView(each.key, each.name, each.monster, each.real_dice)
+            for each in world.all(Character)
+            if not (players and each.monster)
+        ],
+        [see_item(world, item, players, lasting.get(item.key)) for item in items],
+    )
+
+
+def _see_line(world: World, line: Line) -> LineView | None:
+    """An item that has been hidden since takes its earlier lines with it."""
+    item = world.get(line.item, Item)
+    secrecy = min(world.secrecy(item), Secrecy.HIDDEN) if item else Secrecy.OPEN
+    text = line.told[secrecy] if secrecy < len(line.told) else ""
+    return LineView(text, line.item, line.throws if text == line.text else ()) if text else None
+
+
+def see_event(world: World, logged: Logged, players: bool) -> Entry:
+    event = logged.event
+    actor = world.get(event.actor, Character)
+    by = actor.name if actor else "a player" if event.actor else "GM"
+    if players:
+        return Entry([view for line in event.lines if (view := _see_line(world, line))], logged.undone, by)
+    lines = [LineView(line.text, line.item, line.throws) for line in event.lines]
+    return Entry(lines, logged.undone, by, logged.number, event.at, event.facts)
+
+
+def see_log(world: World, newest_first: Iterable[Logged], players: bool, last: int | None) -> list[Entry]:
+    """The last entries that this viewer can read, oldest first."""
+    entries = (see_event(world, logged, players) for logged in newest_first)
+    return list(islice((entry for entry in entries if entry.lines), last))[::-1]

@@ -1,0 +1,139 @@
+"""The present state of a campaign, and finding things in it by name."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+import msgspec
+
+from dwindle.campaign.events import NOTHING, Change
+from dwindle.campaign.things import KINDS, Character, Clock, Item, RuleFile, Secrecy, Settings, Thing
+from dwindle.errors import DwindleError
+from dwindle.supply import Rule, Supply, compile_rule
+from dwindle.text import fold, listing, unknown
+
+T = TypeVar("T", bound=Thing)
+Named = TypeVar("Named", Character, Item)
+
+
+def decode_thing(key: str, data: bytes) -> Thing | None:
+    kind = KINDS.get(key.partition(":")[0])
+    if kind is None:
+        raise msgspec.DecodeError(f"unknown kind of thing {key[:40]!r}")
+    return None if data == b"null" else msgspec.json.decode(data, type=kind)
+
+
+def _place(key: str) -> tuple[int, str]:
+    """Sorts `item:9` before `item:10`, so that things keep the order in which they were added."""
+    return len(key), key
+
+
+class World:
+    def __init__(self, rows: Mapping[str, tuple[bytes, str]]) -> None:
+        self._rows = rows
+        self._things = {key: decode_thing(key, rows[key][0]) for key in sorted(rows, key=_place)}
+        self._touched: dict[str, None] = {}
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        thing = self._things.get(key)
+        return thing if isinstance(thing, kind) else None
+
+    def all(self, kind: type[T]) -> list[T]:
+        return [thing for thing in self._things.values() if isinstance(thing, kind)]
+
+    def stamp(self, key: str) -> str:
+        return self._rows[key][1] if key in self._rows else ""
+
+    def new_key(self, kind: str) -> str:
+        return f"{kind}:{1 + sum(key.startswith(kind + ':') for key in self._things)}"
+
+    def put(self, thing: T) -> T:
+        """Store a thing. Putting it back unchanged still counts as touching it, for undo and for stale taps."""
+        self._things[thing.key] = thing
+        self._touched[thing.key] = None
+        return thing
+
+    def remove(self, thing: Thing) -> None:
+        self._things[thing.key] = None
+        self._touched[thing.key] = None
+
+    def changes(self) -> tuple[Change, ...]:
+        return tuple(
+            Change(
+                key,
+                msgspec.Raw(self._rows[key][0]) if key in self._rows else NOTHING,
+                msgspec.Raw(msgspec.json.encode(self._things[key])),
+            )
+            for key in self._touched
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return self.get("settings", Settings) or Settings("settings")
+
+    @property
+    def clock(self) -> Clock:
+        return self.get("clock", Clock) or Clock("clock")
+
+    @property
+    def house_rules(self) -> dict[str, Rule]:
+        rules = (compile_rule(file.text) for file in self.all(RuleFile) if file.key.startswith("house:"))
+        return {rule.name: rule for rule in rules}
+
+    def owner(self, item: Item) -> Character:
+        owner = self.get(item.owner, Character)
+        assert owner
+        return owner
+
+    def items_of(self, owner: Character) -> list[Item]:
+        return [item for item in self.all(Item) if item.owner == owner.key]
+
+    def title(self, item: Item) -> str:
+        return f"{self.owner(item).name}'s {item.name}"
+
+    def secrecy(self, item: Item) -> Secrecy:
+        return Secrecy.UNSEEN if self.owner(item).monster else item.secrecy
+
+    def supply(self, item: Item) -> Supply:
+        file = self.get(item.rule, RuleFile)
+        if file is None:
+            raise DwindleError(f"{self.title(item)} follows no supply rule, so it never runs out.")
+        return Supply.restored(compile_rule(file.text), item.values)
+
+    def supplies(self) -> list[tuple[Item, Supply]]:
+        return [(item, self.supply(item)) for item in self.all(Item) if item.rule]
+
+    def character(self, name: str) -> Character:
+        """By key, by name, or by words that only one name has."""
+        characters = self.all(Character)
+        found = _matching(name, characters)
+        if not found:
+            raise unknown("character", name, (character.name for character in characters))
+        if len(found) > 1:
+            raise DwindleError(f"'{name}' could be {listing((each.name for each in found[:6]), 'or')}. Name one.")
+        return found[0]
+
+    def item(self, name: str, owner: Character | None = None) -> Item:
+        """Likewise, among everyone's items or one owner's. `Owner/Item` settles a clash."""
+        items = self.items_of(owner) if owner else self.all(Item)
+        found = _matching(name, items)
+        for at in (at for at, sign in enumerate(name) if sign == "/" and not found):
+            owners = {each.key for each in _matching(name[:at], self.all(Character))}
+            found = _matching(name[at + 1 :], [item for item in items if item.owner in owners])
+        if not found:
+            names = (f"{self.owner(item).name}/{item.name}" if "/" in name else item.name for item in items)
+            raise unknown(f"item of {owner.name}'s called" if owner else "item", name, names)
+        if len(found) > 1:
+            options = (f"{self.owner(item).name}/{item.name}" for item in found[:6])
+            raise DwindleError(f"'{name}' could be {listing(options, 'or')}. Name one.")
+        return found[0]
+
+
+def named(name: str, things: list[Named]) -> list[Named]:
+    wanted = fold(name)
+    return [thing for thing in things if fold(thing.name) == wanted]
+
+
+def _matching(name: str, things: list[Named]) -> list[Named]:
+    exact = [thing for thing in things if thing.key == name] or named(name, things)
+    words = f" {fold(name)} "
+    return exact or [thing for thing in things if words in f" {fold(thing.name)} "]
