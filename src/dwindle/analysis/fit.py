@@ -1,7 +1,7 @@
 """Finding the rule or the setting that gives the life that a designer wants."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -16,9 +16,11 @@ from dwindle.analysis.lifetime import Odds, Percentiles
 from dwindle.analysis.variants import FEW_VALUES, Candidate, Variants, choices, short_spec
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule, Supply, Value, builtin_rules, read_spec
+from dwindle.supply.spec import split_spec
 from dwindle.text import fold, plural, unknown, whole
 
 LARGEST_WISH = 1_000_000
+USUAL_MATCHES = 8
 MOST_MATCHES = 100
 CLOSE = 0.1
 """How far off, as a share of what is wanted, a life may be and still count as about that."""
@@ -78,11 +80,13 @@ def _supply(spec: str | Supply, house: Mapping[str, Rule] | None = None) -> Supp
     return read_spec(spec, house, files=False) if isinstance(spec, str) else spec
 
 
-def candidates(bases: list[Supply], wanted: int, fights: bool, progress: Progress | None = None) -> list[Candidate]:
+def candidates(
+    bases: list[Supply], wanted: int, fights: bool, progress: Progress | None = None, keep: Iterable[str] = ()
+) -> list[Candidate]:
     """Every version of these supplies that a search for that life tries."""
     found = []
     for base, watch in stages(bases, progress):
-        variants = Variants(base, fights, watch)
+        variants = Variants(base, fights, watch, keep)
         variants.search(wanted)
         found += variants.tried
     return found
@@ -101,31 +105,34 @@ def families(unit: str | None, rules: Iterable[Rule]) -> tuple[list[Supply], str
 
 
 def fit(
-    wanted: int,
+    wanted: int | str,
     *,
     feel: str | None = None,
     unit: str | None = None,
     family: str | Supply | None = None,
+    keep: Collection[str] = (),
     house: Mapping[str, Rule] | None = None,
-    most: int = 8,
+    most: int | str = USUAL_MATCHES,
     progress: Progress | None = None,
 ) -> Fit:
     """Rules that give about so many working units, using only dice that people own.
 
     The closest come first, then the simplest. With a `feel`, the steadiest or swingiest of the close ones come first.
-    `family` is a spec: only its rule is tried, keeping whatever the spec sets. `house` adds a campaign's own rules.
+    `family` is a spec: only its rule is tried, keeping whatever the spec sets. A `Supply` cannot tell which
+    of its defaults were asked for, so `keep` names them. `house` adds a campaign's own rules.
     """
     wanted, most = whole(wanted, "The life to fit", 1, LARGEST_WISH), whole(most, "The list's length", 1, MOST_MATCHES)
     if feel and (feel := fold(feel)) not in FEELS:
         raise unknown("feel", feel, FEELS)
     if family:
         bases = [base := _supply(family, house)]
+        keep = split_spec(family)[1] if isinstance(family, str) else keep
         unit = families(unit or base.rule.unit, [base.rule])[1]
     else:
         rules = {rule.name: rule for rule in builtin_rules()} | dict(house or {})
         # Plain counting fits anything, and is what the designer is trying to get away from.
         bases, unit = families(unit, (rule for rule in rules.values() if any(s.roll for s in rule.steps.values())))
-    found = [each for each in candidates(bases, wanted, unit == "fight", progress) if not each.probe]
+    found = [each for each in candidates(bases, wanted, unit == "fight", progress, keep) if not each.probe]
     if not found:
         raise DwindleError("No version of that rule has a life with an exact mean. Try it with `dwindle odds`.")
     best, possible = _best(found, wanted, feel, most, progress or unwatched)
@@ -171,7 +178,7 @@ def _unlike(ranked: list[Candidate]) -> Iterator[Candidate]:
             yield each
 
 
-def fit_weapon(magazine: int, loads: int) -> Fit:
+def fit_weapon(magazine: int | str, loads: int | str) -> Fit:
     """The rating for a real weapon: a step for each load, each lasting about as many attacks as the magazine holds.
 
     If another rating comes nearer to the rounds carried in all, it follows.
@@ -192,7 +199,7 @@ def fit_weapon(magazine: int, loads: int) -> Fit:
 def fit_setting(
     spec: str | Supply,
     setting: str,
-    after: int,
+    after: int | str,
     chance: float | str = 90,
     *,
     unit: str | None = None,

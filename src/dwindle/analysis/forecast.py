@@ -44,10 +44,10 @@ class Forecast(Struct, frozen=True):
 
 def forecast(
     supplies: Iterable[tuple[str, Supply]],
-    fights: int,
+    fights: int | str,
     progress: Progress | None = None,
     *,
-    time: Mapping[str, int] | None = None,
+    time: Mapping[str, int | str] | None = None,
 ) -> Forecast:
     """A supply that runs on time is forecast for as many of its own unit, unless `time` says, as in `{"day": 3}`."""
     given = {**dict.fromkeys(("fight", *PERIODS), fights), **(time or {})}

@@ -25,6 +25,11 @@ class Approximate(int):
     """A percentile that was found in floats and could not be checked exactly."""
 
 
+def round_size(least: Fraction | float) -> int:
+    """The first of 1, 2, 5, 10, 20, 50 ... that is large enough."""
+    return next(size for power in count() for size in (10**power, 2 * 10**power, 5 * 10**power) if size >= least)
+
+
 class Spread(Struct, frozen=True):
     """The distribution of a lifetime, in floats, in stretches of `width` units."""
 
@@ -135,11 +140,10 @@ class Odds:
             return 1
         return self._timeline.first(cover * float(1 - self.never), lambda: self.mean)
 
-    def spread(self, most: int = 400, until: int | None = None) -> Spread:
-        """The distribution as far as `until`, or else `reach()`, in at most so many stretches."""
+    def spread(self, most: int = 400, until: int | None = None, width: int = 0) -> Spread:
+        """The distribution as far as `until`, or else `reach()`, in at most so many stretches or in ones so wide."""
         last = max(until or self.reach(), 1)
-        sizes = (digit * 10**power for power in count() for digit in (1, 2, 5))
-        width = next(size for size in sizes if size * most >= last)
+        width = width or round_size(Fraction(last, most))
         stretches = -(-last // width)
         if self._dry:
             return Spread(width, [1.0] * (stretches + 1))

@@ -1,6 +1,6 @@
 """The versions of a rule that are worth trying, read from its file. Nothing here knows any one rule."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice, product
@@ -30,12 +30,6 @@ def choices(variable: Variable, supply: Supply) -> Sequence[Value]:
     return {"flag": (False, True), "range": LOW_ROLLS}.get(variable.kind, ())
 
 
-def given_values(supply: Supply) -> dict[str, Value]:
-    """The values that are not the rule's defaults."""
-    variables = supply.rule.variables
-    return {name: value for name, value in supply.values().items() if value != variables[name].default(supply.frame, 0)}
-
-
 def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
     """A built-in shorthand if one says it all, or else the rule's name with each given value."""
     for shorthand in supply.rule.shorthands:
@@ -47,7 +41,7 @@ def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
 
 def _knobs(base: Supply) -> list[Variable]:
     """What sets a rule's size: its dice, short ranges, settings on the sheet, and where its main track starts."""
-    rule, fixed = base.rule, given_values(base)
+    rule = base.rule
     track = next(variable for variable in rule.variables.values() if variable.role == "state")
     knobs = [
         variable
@@ -58,7 +52,7 @@ def _knobs(base: Supply) -> list[Variable]:
     ]
     if track.name not in rule.full and not track.ladder and len(choices(track, base)) > 2:
         knobs.append(track)
-    return [knob for knob in knobs if knob.name not in fixed]
+    return knobs
 
 
 class Candidate:
@@ -96,8 +90,9 @@ class Candidate:
 class Variants:
     """Tries versions of one supply, keeping the values that its spec gave. `tried` holds each with a finite life."""
 
-    def __init__(self, base: Supply, fights: bool, progress: Progress) -> None:
-        self.fixed = given_values(base)
+    def __init__(self, base: Supply, fights: bool, progress: Progress, keep: Iterable[str] = ()) -> None:
+        """`keep` names values to hold even though they are at their defaults."""
+        self.fixed = {name: base[name] for name in keep} | base.chosen()
         self.tried: list[Candidate] = []
         self._base, self._fights, self._progress = base, fights, progress
         self._walk = Walk(base.rule)
@@ -107,7 +102,7 @@ class Variants:
 
     def search(self, wanted: int) -> None:
         """Try every mix of the knobs that have few values, and for each, home in with a ladder or a long count."""
-        knobs = {knob: choices(knob, self._base) for knob in _knobs(self._base)}
+        knobs = {knob: choices(knob, self._base) for knob in _knobs(self._base) if knob.name not in self.fixed}
         long = next((knob for knob, values in knobs.items() if knob.kind == "ladder" or len(values) > FEW_VALUES), None)
         few = {knob.name: values for knob, values in knobs.items() if 0 < len(values) <= FEW_VALUES}
         mixes = list(islice(product(*few.values()), MOST_COMBINATIONS))

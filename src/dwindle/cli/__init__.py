@@ -19,7 +19,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "roll": "odds",
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
-    "Odds and design": {"odds": "odds"},
+    "Odds and design": {"odds": "odds", **dict.fromkeys(("compare", "fit", "forecast"), "design")},
     "Campaigns": dict.fromkeys(("new", "switch", "campaigns", "completion"), "campaigns"),
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}

@@ -1,0 +1,33 @@
+"""Campaigns of any size to time commands on."""
+
+from itertools import cycle, islice
+
+from dwindle.campaign.campaign import Campaign
+from dwindle.campaign.store import transaction
+
+# Every built-in rule, with some of them in several sizes.
+SPECS = (
+    *("lara", "[3D]", "wand", "Ud8", "ammo-die quivers=2", "lights", "silver", "counted rounds=20", "lara-packs"),
+    *("dw-ammo", "risk-die", "resource-die", "d12>d8>d4 on 1-2", "1-2 in 1d20", "usage-dots", "supply-roll"),
+    *("ammo-check", "daily-charges", "[1A]", "[2E]", "lara load=some mode=burst", "wand die=12", "Ud20"),
+    *("counted rounds=500", "counted rounds=60", "lights die=12", "lara base=7", "ammo-die die=8 volleys=1"),
+)
+ITEMS_EACH = 5
+
+
+def specs(count):
+    return list(islice(cycle(SPECS), count))
+
+
+def party(path, items, events=0):
+    """`Item 0` is a `lara` gun that has fired in the present fight. Its shot is recorded again to fill the history."""
+    campaign = Campaign(path, seed=0)
+    for number, spec in enumerate(specs(items)):
+        campaign.add(f"Hero {number // ITEMS_EACH}", f"Item {number}", spec)
+    campaign.rolled("7").use("Item 0")
+    campaign.rolled("7").use("Item 0")
+    with transaction(path, write=True) as store:
+        newest = next(store.newest_first())
+        for _ in range(newest.number, events):
+            store.append(newest.event)
+    return campaign

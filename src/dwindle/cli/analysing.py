@@ -1,0 +1,55 @@
+"""What the commands that analyse share: progress while they work, and saving a chart or a table."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import click
+
+from dwindle.cli.frame import Function, printable
+
+QUIET_SECONDS = 1.0
+_BAR = 20
+
+
+@contextmanager
+def watching(label: str) -> Iterator[Callable[[float], None]]:
+    """A progress function, which draws a bar on the terminal once the work has taken a second."""
+    due, drawn = monotonic() + QUIET_SECONDS, ""
+
+    def progress(share: float) -> None:
+        nonlocal due, drawn
+        if monotonic() >= due and sys.stderr.isatty():
+            due = monotonic() + 0.1
+            drawn = f"{label} [{'#' * int(share * _BAR):{_BAR}}] Ctrl-C cancels"
+            click.echo(f"\r{drawn}", err=True, nl=False)
+
+    try:
+        yield progress
+    finally:
+        if drawn:
+            click.echo(f"\r{' ' * len(drawn)}\r", err=True, nl=False)
+
+
+def _file_option(name: str, suffix: str, about: str, alone: str | None = None) -> Callable[[Function], Function]:
+    def check(_ctx: click.Context, _parameter: click.Parameter, path: str | None) -> str | None:
+        # The suffix keeps a slip of the hand from writing over a campaign or a rule file.
+        if path not in (None, alone) and not str(path).lower().endswith(suffix):
+            raise click.BadParameter(f"give a file whose name ends in {suffix}, not '{path}'.")
+        return path
+
+    form: dict[str, Any] = {"is_flag": False, "flag_value": alone} if alone else {}
+    metavar = f"[FILE{suffix}]" if alone else f"FILE{suffix}"
+    return click.option(name, type=click.Path(), metavar=metavar, callback=check, help=about, **form)
+
+
+plot_option = _file_option("--plot", ".svg", "Save a chart.")
+csv_option = _file_option("--csv", ".csv", "Save the distribution for a spreadsheet, or with no file, print it.", "-")
+
+
+def save(path: str, text: str) -> None:
+    Path(path).expanduser().write_text(text, encoding="utf-8")
+    click.echo(printable(f"Saved {path}."), err=True)

@@ -1,0 +1,186 @@
+"""`compare`, `fit` and `forecast`."""
+
+import click
+
+from dwindle.analysis import compare as comparing
+from dwindle.analysis import fit as fitting
+from dwindle.analysis import forecast as forecasting
+from dwindle.cli.analysing import plot_option, save, watching
+from dwindle.cli.frame import (
+    campaign_option,
+    current_campaign,
+    house_rules,
+    json_option,
+    option,
+    say,
+    say_json,
+    say_table,
+    supply_from,
+)
+from dwindle.cli.odds import fights_option, within_option
+from dwindle.report import design
+from dwindle.report.bars import lasting_bands
+from dwindle.supply.spec import split_spec
+from dwindle.text import tidy
+
+USUAL_FIGHTS = 5
+
+
+def _say_section(section: design.Section, first: bool = True, chart: list[list[str]] | None = None) -> None:
+    if not first:
+        say()
+    say(section.title, bold=True)
+    if section.rows:
+        say_table([section.header, *section.rows], "  ")
+    if chart:
+        say()
+        say_table(chart, "  ")
+    if section.notes:
+        say()
+    for note in section.notes:
+        say(note)
+
+
+def _specs(words: tuple[str, ...]) -> list[str]:
+    """A word such as mode=burst that was left outside the quotes belongs to the spec before it."""
+    specs: list[str] = []
+    for word in words:
+        if specs and "=" in word and not split_spec(word)[0]:
+            specs[-1] += f" {word}"
+        else:
+            specs.append(word)
+    return specs
+
+
+@click.command("compare")
+@click.argument("specs", nargs=-1, required=True, metavar="SPEC SPEC...")
+@within_option
+@fights_option
+@plot_option
+@json_option
+@campaign_option
+def compare(specs: tuple[str, ...], within: tuple[int, ...], fights: bool, plot: str | None) -> None:
+    """Set supplies side by side: how long they last, and their bookkeeping.
+
+    \b
+      dwindle compare "[3D]" "lara mode=burst" "counted per-fight=3"
+    """
+    supplies = [(tidy(spec), supply_from(spec)) for spec in _specs(specs)]
+    with watching("Comparing") as progress:
+        comparison = comparing.compare(supplies, progress, fights=fights)
+        if option("json"):
+            data = design.compare_data(comparison, within)
+        else:
+            sections = design.compare_sections(comparison, within)
+            charts = [lasting_bands(group.spreads(), group.unit) for group in comparison.groups]
+        if plot:
+            from dwindle.report.chart import lasting_chart
+
+            drawn, *apart = comparison.groups
+            picture = lasting_chart(drawn.spreads(), drawn.unit).svg()
+    if plot:
+        save(plot, picture)
+        if apart:
+            click.echo("Supplies that run on another measure of time are not on that chart.", err=True)
+    if option("json"):
+        say_json(data)
+    else:
+        for at, (section, chart) in enumerate(zip(sections, charts, strict=True)):
+            _say_section(section, not at, chart)
+
+
+@click.command("fit")
+@click.argument("wanted", metavar="[N]", required=False)
+@click.option("--steady", "feel", flag_value="steady", help="Prefer lives that vary little.")
+@click.option("--swingy", "feel", flag_value="swingy", help="Prefer lives that vary a lot.")
+@click.option("--unit", help="What N counts: use, attack, fight, day... By default, uses and attacks.")
+@click.option("--family", "--rule", metavar="SPEC", help="Try only this rule, keeping what the spec sets.")
+@click.option("--top", metavar="COUNT", help="How many to list (8).")
+@click.option("--setting", metavar="NAME", help="Find the value of this one setting that lasts past N units.")
+@click.option("--chance", metavar="PERCENT", help="With --setting: the chance of not being dry by then (90).")
+@click.option("--magazine", metavar="ROUNDS", help="Rate a real weapon by the rounds in one load.")
+@click.option("--loads", metavar="COUNT", help="With --magazine: the loads carried, with the one in the weapon (1).")
+@json_option
+@campaign_option
+def fit(**asked: str | None) -> None:
+    """Find rules that give about N working uses, with dice that people own.
+
+    \b
+      dwindle fit 20 --steady
+      dwindle fit --magazine 6 --loads 3
+      dwindle fit 8 --rule ammo-die --setting quivers --chance 90
+    """
+    given = {name: value for name, value in asked.items() if value is not None}
+    with watching("Searching") as progress:
+        if "magazine" in given or "loads" in given:
+            _allow(given, ["magazine"], ["loads"])
+            found = fitting.fit_weapon(given["magazine"], given.get("loads", 1))
+        elif "setting" in given or "chance" in given:
+            _allow(given, ["wanted", "family", "setting"], ["chance", "unit"])
+            supply, chance = supply_from(given["family"]), given.get("chance", 90)
+            found = fitting.fit_setting(
+                supply, given["setting"], given["wanted"], chance, unit=asked["unit"], progress=progress
+            )
+        else:
+            _allow(given, ["wanted"], ["feel", "unit", "family", "top"])
+            family = asked["family"]
+            found = fitting.fit(
+                given["wanted"],
+                feel=asked["feel"],
+                unit=asked["unit"],
+                family=supply_from(family) if family else None,
+                keep=split_spec(family or "")[1],
+                house=None if family else house_rules(),
+                most=given.get("top", fitting.USUAL_MATCHES),
+                progress=progress,
+            )
+        answer = design.fit_data(found) if option("json") else design.fit_section(found)
+    if isinstance(answer, design.Section):
+        _say_section(answer)
+        say(f'To use one: dwindle add OWNER ITEM "{found[0].spec}"', dim=True)
+    else:
+        say_json(answer)
+
+
+def _allow(given: dict[str, str], needed: list[str], optional: list[str]) -> None:
+    """An option is obeyed or refused, never ignored."""
+
+    def typed(name: str) -> str:
+        return {"wanted": "a number N", "family": "--rule", "feel": f"--{given.get('feel')}"}.get(name, f"--{name}")
+
+    for name in needed:
+        if name not in given:
+            raise click.UsageError(f"That needs {typed(name)}.")
+    for name in given:
+        if name not in needed + optional:
+            raise click.UsageError(f"{typed(needed[-1]).capitalize()} does not go with {typed(name)}.")
+
+
+@click.command("forecast")
+@click.argument("fights", default=str(USUAL_FIGHTS))
+@click.option("--turns", "turn", metavar="N", help="How far to look for supplies that run on turns.")
+@click.option("--hours", "hour", metavar="N", help="Likewise for hours.")
+@click.option("--days", "day", metavar="N", help="Likewise for days.")
+@click.option("--players", is_flag=True, help="Leave out items that are hidden or have secret odds.")
+@json_option
+@campaign_option
+def forecast(fights: str, players: bool, **time: str | None) -> None:
+    """Give each supply's chance of running dry in the next few fights.
+
+    That is five, unless FIGHTS is given. A supply that runs on time is forecast for as many of its own unit.
+    """
+    from dwindle.campaign.views import open_supplies
+    from dwindle.cli.acting import name_campaign
+
+    campaign = current_campaign()
+    world = campaign.world()
+    carried = [(item, supply) for item, supply in open_supplies(world, players) if not world.owner(item).monster]
+    supplies = [(world.title(item), supply) for item, supply in carried]
+    with watching("Forecasting") as progress:
+        found = forecasting.forecast(supplies, fights, progress, time={unit: n for unit, n in time.items() if n})
+    if option("json"):
+        say_json(design.forecast_data(found))
+    else:
+        name_campaign(campaign)
+        for at, section in enumerate(design.forecast_sections(found)):
+            _say_section(section, not at)
