@@ -1,7 +1,10 @@
 """Reading what people type or paste, and small pieces of English."""
 
+import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 from dwindle.errors import DwindleError
@@ -25,6 +28,7 @@ def tidy(text: str, what: str = "line") -> str:
     return " ".join((text if text.isascii() else text.translate(_PLAIN)).split())
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which two names count as the same."""
     return tidy(name, "name").casefold()
@@ -120,9 +124,28 @@ def decode(data: bytes, name: str) -> str:
 def read_file(path: str | Path, most_bytes: int) -> str:
     try:
         with Path(path).expanduser().open("rb") as file:
-            data = file.read(most_bytes + 1)
+            size = os.fstat(file.fileno()).st_size
+            # In pieces, since one read of the whole limit would set aside that much memory. A pipe has no size.
+            pieces = islice(iter(partial(file.read, 65_536), b""), 0 if size > most_bytes else most_bytes // 65_536 + 1)
+            data = b"".join(pieces)
     except (OSError, ValueError, RuntimeError) as error:
         raise DwindleError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-    if len(data) > most_bytes:
+    if max(size, len(data)) > most_bytes:
         raise DwindleError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
     return decode(data, str(path))
+
+
+def write_file(path: str | Path, data: bytes, overwrite: bool) -> None:
+    """Write a whole file or none of it."""
+    path = Path(path)
+    draft = path.parent / f".dwindle-{os.getpid()}.part"
+    try:
+        if path.exists() and not overwrite:
+            raise DwindleError(f"{path} is already there. Choose another name, or add --overwrite.")
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise DwindleError(f"Cannot write {path}: {error.strerror}.") from None

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Self
+from typing import Concatenate, Literal, ParamSpec, Self
 
 from msgspec import Struct
 
 from dwindle.campaign import folder, history
-from dwindle.campaign.commands import house, party, passing, secrets, using
+from dwindle.campaign.commands import house, importing, party, passing, secrets, using
 from dwindle.campaign.events import Event, Line
 from dwindle.campaign.play import OPEN_TO_PLAYERS, STARTERS, Play, clean_name
 from dwindle.campaign.store import Store, is_started, transaction
@@ -21,7 +21,7 @@ from dwindle.campaign.world import World
 from dwindle.dice import RandomRoller, TypedRoller
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule
-from dwindle.text import unknown
+from dwindle.text import unknown, write_file
 
 P = ParamSpec("P")
 WHOLE_LOG = "log"
@@ -73,18 +73,29 @@ class Campaign:
         world = World({})
         settings = world.put(Settings("settings", clean_name(name or campaign.path.stem, "a campaign"), system))
         line = Line(f"{settings.name} begins, with the {system} system.")
-        with campaign.starting() as store:
-            store.append(Event("start", "new", _now(), (line,), world.changes()))
+        campaign._start([Event("start", "new", _now(), (line,), world.changes())])
         return campaign
 
-    @contextmanager
-    def starting(self) -> Iterator[Store]:
-        """A transaction on a campaign that has to be new."""
+    @classmethod
+    def restore(cls, text: str, path: str | Path | None = None, *, name: str = "", otherwise: str = "imported") -> Self:
+        """Make a new campaign from the text of a JSON export.
+
+        Without a `path` it goes in the data folder, under `name`, else the export's own name, else `otherwise`.
+        """
+        from dwindle.campaign.archive import Replay
+
+        replay = Replay(text)
+        campaign = cls(path or folder.file_for(name or replay.name or otherwise))
+        campaign._start(replay.events)
+        return campaign
+
+    def _start(self, events: Iterable[Event]) -> None:
         self._make_folder()
         with transaction(self.path, create=True) as store:
             if store.latest_stamp():
                 raise DwindleError(f"There is already a campaign in {self.path}. Choose another name or file.")
-            yield store
+            for event in events:
+                store.append(event)
 
     @property
     def exists(self) -> bool:
@@ -175,6 +186,26 @@ class Campaign:
     def house_rules(self) -> dict[str, Rule]:
         return self.world().house_rules if self.exists else {}
 
+    def exported(self, kind: Literal["csv", "json"]) -> bytes:
+        """The party as CSV, or the whole campaign with its history as JSON."""
+        from dwindle.campaign.archive import write_archive
+        from dwindle.campaign.spreadsheet import write_sheet
+
+        with self.reading() as (store, world):
+            # Without the byte-order mark, Excel misreads every accent.
+            return write_sheet(world).encode("utf-8-sig") if kind == "csv" else b"".join(write_archive(store))
+
+    def export(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write a `.csv` or a `.json` file."""
+        path = Path(path)
+        if path.suffix.casefold() not in (".csv", ".json"):
+            raise DwindleError(f"End the name {path.name} with .csv for the party, or .json for the whole campaign.")
+        data = self.exported("csv" if path.suffix.casefold() == ".csv" else "json")
+        if path.exists() and path.samefile(self.path):
+            raise DwindleError(f"{path} is the campaign itself. Choose another file.")
+        write_file(path, data, overwrite)
+
+    import_party = _method(importing.import_party)
     join = _method(party.join)
     add = _method(party.add)
     give = _method(party.give)

@@ -40,6 +40,9 @@ class Event(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     facts: dict[str, Any] = {}
     """Results that a program may want, such as a grade."""
 
+    def reversal(self) -> tuple[Change, ...]:
+        return tuple(Change(change.key, change.after, change.before) for change in self.changes)
+
 
 class Logged(Struct, frozen=True):
     """An event in its place in the log. `stamp` stands for it on a page, where its number would give away too much."""

@@ -4,8 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from dwindle.campaign.store import is_started
 from dwindle.errors import DwindleError
-from dwindle.text import fold, tidy, unknown
+from dwindle.text import fold, tidy, unknown, write_file
 
 SUFFIX = ".dwindle"
 _FIRST = "campaign"
@@ -20,7 +21,7 @@ def data_folder() -> Path:
 
 
 def campaign_files() -> list[Path]:
-    return sorted(data_folder().glob(f"*{SUFFIX}"))
+    return sorted(filter(is_started, data_folder().glob(f"*{SUFFIX}")))
 
 
 def chosen_file(path: str | Path | None = None) -> Path | None:
@@ -48,7 +49,5 @@ def switch(name: str) -> Path:
     path = next((path for path in files if fold(path.stem) == fold(name)), None)
     if path is None:
         raise unknown("campaign", name, (path.stem for path in files))
-    draft = path.with_name(f"current.{os.getpid()}")
-    draft.write_text(path.stem, encoding="utf-8")
-    draft.replace(path.with_name("current"))
+    write_file(path.with_name("current"), path.stem.encode(), overwrite=True)
     return path

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dwindle.campaign.events import Change, Event, Line, Logged
+from dwindle.campaign.events import Event, Line, Logged
 from dwindle.campaign.store import Store
 from dwindle.campaign.things import Character, Item, Secrecy
 from dwindle.campaign.world import World
@@ -31,9 +31,10 @@ def to_redo(store: Store) -> Logged:
 
 
 def undoing(last: Logged, player: Character | None, at: str) -> Event:
-    changes = tuple(Change(change.key, change.after, change.before) for change in last.event.changes)
     lines = _quoted(last.event, f"{player.name} undid: " if player else "Undid: ")
-    return Event("undo", "undo", at, lines, changes, actor=player.key if player else "", target=last.number)
+    return Event(
+        "undo", "undo", at, lines, last.event.reversal(), actor=player.key if player else "", target=last.number
+    )
 
 
 def redoing(last: Logged, at: str) -> Event:

@@ -65,8 +65,9 @@ class Store:
     def _first(self, where: str, *values: object) -> Logged | None:
         return next(self._events(f"{where} LIMIT 1", *values), None)
 
-    def oldest_first(self) -> Iterator[Logged]:
-        return self._events("ORDER BY number")
+    def bodies(self) -> Iterator[bytes]:
+        """Each event's JSON, oldest first."""
+        return (body for (body,) in self._sql("SELECT body FROM events ORDER BY number"))
 
     def newest_first(self) -> Iterator[Logged]:
         return self._events("ORDER BY number DESC")

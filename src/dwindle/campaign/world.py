@@ -1,7 +1,8 @@
 """The present state of a campaign, and finding things in it by name."""
 
+from collections import Counter
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -30,30 +31,43 @@ def _place(key: str) -> tuple[int, str]:
 class World:
     def __init__(self, rows: Mapping[str, tuple[bytes, str]]) -> None:
         self._rows = rows
-        self._things = {key: decode_thing(key, rows[key][0]) for key in sorted(rows, key=_place)}
+        self._things: dict[str, Thing | None] = {}
+        self._kinds: dict[type[Thing], dict[str, Any]] = {kind: {} for kind in KINDS.values()}
+        self._issued: Counter[str] = Counter()
+        for key in sorted(rows, key=_place):
+            self._file(key, decode_thing(key, rows[key][0]))
         self._touched: dict[str, None] = {}
+
+    def _file(self, key: str, thing: Thing | None) -> None:
+        prefix = key.partition(":")[0]
+        self._issued[prefix] += key not in self._things
+        self._things[key] = thing
+        if thing is None:
+            self._kinds[KINDS[prefix]].pop(key, None)
+        else:
+            self._kinds[KINDS[prefix]][key] = thing
 
     def get(self, key: str, kind: type[T]) -> T | None:
         thing = self._things.get(key)
         return thing if isinstance(thing, kind) else None
 
     def all(self, kind: type[T]) -> list[T]:
-        return [thing for thing in self._things.values() if isinstance(thing, kind)]
+        return list(self._kinds[kind].values())
 
     def stamp(self, key: str) -> str:
         return self._rows[key][1] if key in self._rows else ""
 
     def new_key(self, kind: str) -> str:
-        return f"{kind}:{1 + sum(key.startswith(kind + ':') for key in self._things)}"
+        return f"{kind}:{self._issued[kind] + 1}"
 
     def put(self, thing: T) -> T:
         """Store a thing. Putting it back unchanged still counts as touching it, for undo and for stale taps."""
-        self._things[thing.key] = thing
+        self._file(thing.key, thing)
         self._touched[thing.key] = None
         return thing
 
     def remove(self, thing: Thing) -> None:
-        self._things[thing.key] = None
+        self._file(thing.key, None)
         self._touched[thing.key] = None
 
     def changes(self) -> tuple[Change, ...]:

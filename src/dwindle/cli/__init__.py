@@ -20,7 +20,11 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
     "Odds and design": {"odds": "odds", **dict.fromkeys(("compare", "fit", "forecast"), "design")},
-    "Campaigns": dict.fromkeys(("new", "switch", "campaigns", "completion"), "campaigns"),
+    "Campaigns": {
+        **dict.fromkeys(("new", "switch", "campaigns"), "campaigns"),
+        **dict.fromkeys(("import", "export"), "transfer"),
+        "completion": "campaigns",
+    },
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

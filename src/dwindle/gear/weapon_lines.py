@@ -14,6 +14,8 @@ _LOADED = re.compile(
     r"(?P<name>[^(]+?) ?(?:\((?P<damage>[^()]*)\))?[ ,]*ammo ?: ?(?P<load>\w+)[ ,;]*(?:tn ?:? ?(?P<tn>\S+?))?\.?", re.I
 )
 
+_ARMED = re.compile(rf"(?P<name>.+?) ?\((?P<damage>(?:damage|single|burst) ?: ?{_DICE}[^()]*)\)", re.I)
+
 _REVOLVER = ".45 revolver 1d10 Normal 300 ft./600 ft. 3 lb. [3D]"
 _RIFLE = "Automatic rifle 1d12 Automatic 450 ft./900 ft. 12 lb. [2E]"
 SAMPLE_WEAPONS = {
@@ -35,7 +37,7 @@ class WeaponLine(Struct, frozen=True):
     """Dice by mode of fire, with the usual mode first."""
     details: str
     rule: str
-    """A rule's name or shorthand, to which `values` belong."""
+    """A rule's name or shorthand, to which `values` belong. Empty if the line gives only damage."""
     values: dict[str, str]
 
 
@@ -50,7 +52,17 @@ def read_weapon_line(text: str) -> WeaponLine | None:
     if match := _LOADED.fullmatch(line):
         values = {key: match[key] for key in ("load", "tn") if match[key]}
         return WeaponLine(match["name"], _modes(match["damage"] or ""), "", "lara", values)
+    if match := _ARMED.fullmatch(line):
+        return WeaponLine(match["name"], _modes(match["damage"]), "", "", {})
     return None
+
+
+def write_weapon_line(name: str, damage: dict[str, str]) -> str:
+    """The shortest text from which this name and damage are read again."""
+    sample = sample_weapon(name)
+    if not damage or (sample and sample.damage == damage):
+        return name
+    return f"{name} ({' / '.join(f'{mode}: {dice}' for mode, dice in damage.items())})"
 
 
 def _modes(text: str) -> dict[str, str]:

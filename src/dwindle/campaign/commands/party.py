@@ -103,14 +103,14 @@ def read_item(text: str, spec: str, house: Mapping[str, Rule], files: bool) -> t
     name = weapon.name if weapon else text
     weapon = weapon or sample_weapon(text)
     rule, given = split_spec(spec)
-    if weapon and not rule:
+    if weapon and weapon.rule and not rule:
         return name, weapon, read_spec(weapon.rule, house, files=files, given=weapon.values | given)
     if not rule and fold(text) in (*builtin_names(), *house):
         return name, None, read_spec(f"{text} {spec}", house, files=files)
     if not rule:
         near = nearest(text, SAMPLE_WEAPONS)
         advice = f"Did you mean {near}? Or follow" if near else "Follow"
-        raise DwindleError(f"How does {tidy(text)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara.")
+        raise DwindleError(f"How does {tidy(name)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara.")
     supply = read_spec(spec, house, files=files)
     if weapon and weapon.rule.startswith("[") and supply.rule.name == "mutant-future":
         supply = supply.changed(weapon.values | given)

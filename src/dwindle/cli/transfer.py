@@ -1,0 +1,53 @@
+"""`import` and `export`."""
+
+from pathlib import Path
+
+import click
+
+from dwindle.campaign import folder
+from dwindle.campaign.archive import MOST_ARCHIVE_BYTES
+from dwindle.campaign.campaign import Campaign
+from dwindle.campaign.spreadsheet import MOST_SHEET_BYTES
+from dwindle.cli.acting import act, campaign_command
+from dwindle.cli.frame import current_campaign, option, say, say_json
+from dwindle.errors import DwindleError
+from dwindle.text import read_file
+
+_file = click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
+
+
+@campaign_command("import")
+@_file
+@click.option("--name", default="", help="The new campaign's name, if the export's own is taken.")
+def import_file(file: Path, name: str) -> None:
+    """Add a party from CSV, or restore a whole campaign from JSON.
+
+    A CSV has the columns owner, item, rule and optionally hidden. A .json export becomes a new campaign.
+    """
+    if file.suffix.casefold() != ".json":
+        if name:
+            raise DwindleError("--name goes with a .json export. A CSV adds its items to the current campaign.")
+        text = read_file(file, MOST_SHEET_BYTES)
+        act(lambda campaign: campaign.import_party(text))
+        return
+    chosen = folder.chosen_file(option("campaign"))
+    campaign = Campaign.restore(read_file(file, MOST_ARCHIVE_BYTES), chosen, name=name, otherwise=file.stem)
+    if not chosen:
+        folder.switch(campaign.path.stem)
+    if option("json"):
+        say_json({"name": campaign.path.stem, "file": str(campaign.path)})
+    else:
+        say(f"Imported into {campaign.path}." if chosen else f"Imported. Now playing {campaign.path.stem}.")
+
+
+@campaign_command("export")
+@_file
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it is there.")
+def export(file: Path, overwrite: bool) -> None:
+    """Write the party to a .csv file, or the whole campaign to a .json file."""
+    campaign = current_campaign()
+    campaign.export(file, overwrite=overwrite)
+    if option("json"):
+        say_json({"file": str(file)})
+    else:
+        say(f"Wrote {file}. It includes hidden items, so keep it from the players.")
