@@ -1,0 +1,1 @@
+"""Old-school combat, as pure functions over frozen values."""

@@ -1,0 +1,1 @@
+"""Dungeon World gear and moves, and pasted weapon lines."""

@@ -1,0 +1,124 @@
+"""Who fights: a stat line's values, a stance, and the state of one body in a fight."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+ARMORS = ("none", "leather", "chain", "plate")
+WEAPON_KINDS = ("melee", "dagger", "short-sword", "polearm", "missile")
+
+
+class Weapon(Struct, frozen=True, omit_defaults=True):
+    name: str = ""
+    kind: str = "melee"
+    damage: str | None = None
+    """Dice of its own, in place of the wielder's."""
+    bonus: int = 0
+    """Added to damage."""
+    silvered: bool = False
+    enchanted: int | None = None
+    """The bonus to hit and to damage, once the wielder has the rank `mastery`."""
+    mastery: int = 0
+    reach: int = 0
+    """In feet. A missile's range."""
+    effects: tuple[str, ...] = ()
+    """Reported with a hit: forceful, messy, stun."""
+
+
+class Stance(Struct, frozen=True, omit_defaults=True):
+    """Where ranks or combat dice go. Whatever is not spent here goes to attack."""
+
+    armor: int = 0
+    damage: int = 0
+    guards: tuple[tuple[str, int], ...] = ()
+    facing: str | None = None
+    """The enemy whose hit the shield may parry."""
+    defending: bool = False
+    """The whole action goes to the shield."""
+
+    @property
+    def spent(self) -> int:
+        return self.armor + self.damage + (sum(count for _, count in self.guards) if self.guards else 0)
+
+
+class Fighter(Struct, frozen=True, omit_defaults=True):
+    """A character or monster, as its stat line gives it. None stands for what the class table says."""
+
+    kind: str
+    level: int
+    hp: int
+    name: str = ""
+    armor: str = "none"
+    shield: bool = False
+    weapon: Weapon = Weapon()
+    damage: str = "d6"
+    attacks: int = 1
+    dex: int = 10
+    rank: int | None = None
+    ac: int | None = None
+    armor_skill: int | None = None
+    saves: tuple[int, ...] | None = None
+    move: int | None = None
+    reach: int = 0
+    silver_armor: bool = False
+    silver_only: bool = False
+    silver_penalty: int = 2
+    no_close: bool = False
+    """A dagger cannot get inside its guard."""
+    stance: Stance = Stance()
+
+
+class Combatant(Struct, frozen=True, omit_defaults=True):
+    """A fighter in a fight. Others refer to it by `name`."""
+
+    name: str
+    fighter: Fighter
+    hp: int
+    surprised: bool = False
+    held: bool = False
+    """Cannot move freely, so a shield gives nothing."""
+    shield_broken: bool = False
+    dropped_gear: bool = False
+    at_bay: str | None = None
+    """Whose polearm holds this one off."""
+    inside: str | None = None
+    """Whose guard this one is inside."""
+
+    # The rest lasts one round.
+    parried: bool = False
+    cover: tuple[tuple[str, int], ...] = ()
+    """What its armor and defend dice came to, by the name of the one covered."""
+    closing: bool = False
+    """Got inside during a simultaneous round, so the target is not hampered yet."""
+    falling: bool = False
+    """Dropped during a simultaneous round, and still strikes in it."""
+
+    @property
+    def able(self) -> bool:
+        return self.hp > 0 or self.falling
+
+    @property
+    def has_shield(self) -> bool:
+        return self.fighter.shield and not self.shield_broken and not self.held
+
+
+def enter(fighter: Fighter, name: str = "") -> Combatant:
+    """The fighter at full strength."""
+    return Combatant(name or fighter.name or fighter.kind, fighter, fighter.hp)
+
+
+def new_round(who: Combatant) -> Combatant:
+    return replace(who, parried=False, cover=(), closing=False, falling=False)
+
+
+def armed(who: Combatant, weapon: Weapon) -> Combatant:
+    return replace(who, fighter=replace(who.fighter, weapon=weapon))
+
+
+def wounded(who: Combatant, damage: int, together: bool = False) -> Combatant:
+    """After losing hit points, or regaining them if `damage` is negative. Those who fall lose their position."""
+    hp = max(0, min(who.hp - damage, max(who.hp, who.fighter.hp)))
+    if hp:
+        return replace(who, hp=hp, falling=False)
+    if together and who.able:
+        return replace(who, hp=0, falling=True)
+    return replace(who, hp=0, falling=False, inside=None, at_bay=None)

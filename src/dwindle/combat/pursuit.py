@@ -1,0 +1,64 @@
+"""Escape or initiative: whether a meeting is a fight, and how a chase goes."""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from dwindle.combat import sheet
+from dwindle.combat.fighter import Combatant
+from dwindle.combat.house import HouseRules
+from dwindle.errors import DwindleError
+from dwindle.text import counted
+
+GIVE_UP_FEET = 90
+FEET_A_POINT = 10
+
+
+class Chase(Struct, frozen=True):
+    """`outcome` is fight (at once), caught, escaped or holds. `gaps` has the distance at first and after each round."""
+
+    outcome: str
+    gaps: tuple[int, ...]
+    threat: int | None
+    fleeing_move: int
+    chasing_move: int
+
+    @property
+    def result(self) -> str:
+        """What happens, without anyone's numbers."""
+        rounds = counted(len(self.gaps) - 1, "round")
+        if self.outcome == "fight":
+            return f"At {self.gaps[0]} ft there is no escape: roll initiative."
+        if self.outcome == "caught":
+            return f"The pursuers close to {self.gaps[-1]} ft in {rounds}: roll initiative."
+        if self.outcome == "holds":
+            return f"The gap holds at {self.gaps[0]} ft until something changes, such as dropped gear."
+        if len(self.gaps) == 1:
+            return f"Nobody gives chase from beyond {GIVE_UP_FEET} ft."
+        return f"The gap opens to {self.gaps[-1]} ft in {rounds}, and the pursuers give up."
+
+    @property
+    def working(self) -> str:
+        threat = "no threat range" if self.threat is None else f"threat range {self.threat} ft"
+        return f"{threat}; move {self.fleeing_move} fleeing from {self.chasing_move}"
+
+
+def escape(fleeing: Collection[Combatant], chasing: Collection[Combatant], feet: int, rules: HouseRules) -> Chase:
+    """A group keeps the pace of its slowest, and is chased by the fastest and threatened by the longest reach."""
+    fleeing, chasing = [who for who in fleeing if who.hp], [who for who in chasing if who.hp]
+    if not fleeing or not chasing:
+        raise DwindleError("A chase needs someone standing on each side.")
+    slow, fast = min(map(sheet.move, fleeing)), max(map(sheet.move, chasing))
+    if rules.threat == "no":
+        return Chase("fight", (feet,), None, slow, fast)
+    threat = caught_at = max(sheet.threat_range(who, rules) or 0 for who in chasing)
+    forced = feet <= threat
+    if rules.threat == "book":
+        ambush = any(who.surprised for who in fleeing) and not all(who.surprised for who in chasing)
+        forced, caught_at = forced and ambush, 0
+    gaps = [feet]
+    step = FEET_A_POINT * (slow - fast)
+    while not forced and step and gaps[-1] <= GIVE_UP_FEET and (gaps[-1] > caught_at or step > 0):
+        gaps.append(max(0, gaps[-1] + step))
+    ending = "caught" if gaps[-1] <= caught_at else "escaped" if gaps[-1] > GIVE_UP_FEET else "holds"
+    return Chase("fight" if forced else ending, tuple(gaps), threat, slow, fast)

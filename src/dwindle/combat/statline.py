@@ -1,0 +1,170 @@
+"""Stat lines such as `fighter level=4 hp=20 armor=chain shield`."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from dwindle.combat.classes import BEST_AC, SAVES, TOP_LEVEL, TOP_RANK, WORST_AC
+from dwindle.combat.fighter import ARMORS, Fighter, Weapon, enter
+from dwindle.combat.house import HouseRules
+from dwindle.combat.stances import why_not_stance
+from dwindle.dice import parse
+from dwindle.errors import DwindleError
+from dwindle.text import tidy, unknown, whole, yes_or_no
+
+MOST_HP = 10_000
+MOST_ATTACKS = 12
+MOST_DAMAGE_DICE = 20
+MOST_DAMAGE_SIDES = 100
+
+_NUMBERS = {
+    "level": (0, TOP_LEVEL),
+    "hp": (1, MOST_HP),
+    "rank": (0, TOP_RANK),
+    "ac": (BEST_AC, WORST_AC),
+    "armor-skill": (0, 3),
+    "attacks": (1, MOST_ATTACKS),
+    "dex": (1, 25),
+    "move": (0, 100),
+    "reach": (0, 10_000),
+}
+_FLAGS = ("shield", "silvered", "silver-armor", "silver-only", "no-close", "defending")
+_OTHERS = ("name", "armor", "weapon", "damage", "saves", "silver-penalty", "enchanted", "mastery")
+KEYS = (*_NUMBERS, *_OTHERS, "defend", "damage-dice", *_FLAGS)
+_SPELLINGS = {
+    **{"hd": "level", "lvl": "level", "dmg": "damage", "armour": "armor", "save": "saves", "range": "reach"},
+    **{"dexterity": "dex", "mv": "move", "magic": "enchanted", "silver": "silvered", "skill": "armor-skill"},
+    **{"silvered-armor": "silver-armor", "silver-armour": "silver-armor", "armor-dice": "defend"},
+}
+_WORD = re.compile(r"""([^\s=,;:]+)(?: ?[=:] ?(?:"([^"]*)"|'([^']*)'(?!\w)|(\S*)))?""")
+_SPACED = ("name", "weapon", "damage", "armor", "tags")
+
+
+def read_words(
+    text: str, keys: Collection[str], flags: Collection[str], spellings: Mapping[str, str]
+) -> dict[str, str]:
+    """A stat line's values by key. `hp=8`, `hp: 8` and `hp 8` are alike, and a flag on its own is yes."""
+    found: dict[str, str] = {}
+    last, unquoted = "", False
+    for match in _WORD.finditer(text):
+        word, quoted, bare = match[1], match[2] or match[3], match[4]
+        key = word.lower().replace("_", "-")
+        key = spellings.get(key, key)
+        alone = match[0] == word
+        if alone and last and not found[last] and (key not in keys or last in _SPACED):
+            found[last] = word
+        elif key in found:
+            raise DwindleError(f"{key} is given twice. Keep one.")
+        elif key in keys:
+            last, unquoted = key, not quoted
+            found[key] = quoted or (bare or "").rstrip(",;")
+        elif alone and unquoted and last in _SPACED and not _near(key, keys):
+            found[last] += f" {word}"
+        else:
+            raise unknown("stat", word, keys)
+    for key, value in found.items():
+        if not value and key not in flags:
+            raise DwindleError(f"{key} needs a value, written as {key}=...")
+    return {key: value or "yes" for key, value in found.items()}
+
+
+def _near(word: str, keys: Collection[str]) -> bool:
+    """Whether a word is a mistyped key rather than more of a name."""
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(word, keys, 1, 0.8))
+
+
+def damage_dice(text: str) -> str:
+    """Damage in standard spelling."""
+    dice = parse(text)
+    count = sum(pool.count for pool in dice.pools)
+    if count > MOST_DAMAGE_DICE or any(pool.high > MOST_DAMAGE_SIDES for pool in dice.pools):
+        raise DwindleError(f"Damage is limited to {MOST_DAMAGE_DICE} dice of up to {MOST_DAMAGE_SIDES} sides.")
+    return dice.text
+
+
+def read_stat_line(
+    line: str, rules: HouseRules, find_weapon: Callable[[str], Weapon], base: Fighter | None = None
+) -> Fighter:
+    """With `base`, the line holds only what changes, and may leave out the class."""
+    text = re.sub(r"(?i)^magic ?user\b", "magic-user", tidy(line, "stat line"))
+    first, _, rest = text.partition(" ")
+    kind = first.lower().rstrip(",;:")
+    if kind not in rules.tables and base:
+        kind, rest = base.kind, text
+    elif not kind or "=" in kind:
+        raise DwindleError("A stat line starts with a class, as in: fighter level=4 hp=20 armor=chain shield")
+    table = rules.table(kind)
+    given = read_words(rest, (*KEYS, *ARMORS[1:]), (*_FLAGS, *ARMORS, "defend", "enchanted"), _SPELLINGS)
+    for armor in ARMORS:
+        if given.pop(armor, None):
+            given["armor"] = armor
+    values = {key.replace("-", "_"): _value(key, text) for key, text in given.items()}
+    if values.get("defend") is True:
+        values["defending"] = values.pop("defend")
+
+    level = values.get("level", table.level)
+    fighter = base or Fighter(kind, level, (7 * max(level, 1) + 1) // 2)
+    weapon = find_weapon(values.pop("weapon")) if "weapon" in values else fighter.weapon
+    weapon = replace(weapon, **{key: values.pop(key) for key in ("silvered", "enchanted", "mastery") if key in values})
+    if weapon.mastery and weapon.enchanted is None:
+        raise DwindleError("mastery is the rank that unlocks an enchanted weapon. Add its bonus, such as enchanted=1.")
+    parts = {"defend": "armor", "damage_dice": "damage", "defending": "defending"}
+    stance = replace(fighter.stance, **{part: values.pop(key) for key, part in parts.items() if key in values})
+    restanced = stance != fighter.stance
+    fighter = replace(fighter, kind=kind, weapon=weapon, stance=stance, **values)
+    if restanced and (reason := why_not_stance(enter(fighter, fighter.name or f"This {kind}"), stance, rules)):
+        raise DwindleError(reason)
+    return fighter
+
+
+def _value(key: str, text: str) -> Any:
+    if key in _NUMBERS:
+        return whole(text, key, *_NUMBERS[key])
+    if key in _FLAGS:
+        return yes_or_no(text, key)
+    if key == "armor":
+        armor = re.sub(r"[ -]?(mail|armou?r)$", "", text.lower())
+        if armor not in ARMORS:
+            raise unknown("armor", text, ARMORS)
+        return armor
+    if key == "saves":
+        saves = tuple(whole(part, "A saving throw", 1, 20) for part in re.split("[/,]", text))
+        if len(saves) not in (1, len(SAVES)):
+            raise DwindleError(f"saves is one number, or five joined by /: {'/'.join(SAVES)}.")
+        return saves * (len(SAVES) // len(saves))
+    if key in ("defend", "enchanted") and text == "yes":
+        return key == "defend" or 0
+    if key == "enchanted":
+        return None if text.lower() == "no" else whole(text, key, -5, 10)
+    if key == "silver-penalty":
+        return abs(whole(text, key, -20, 20))
+    if key in ("defend", "damage-dice", "mastery"):
+        return whole(text, key, 0, TOP_RANK)
+    return damage_dice(text) if key == "damage" else text
+
+
+def write_stat_line(fighter: Fighter) -> str:
+    """The fighter as a stat line, without what is left at its default."""
+    plain, weapon, stance = Fighter("", -1, -1), fighter.weapon, fighter.stance
+    values: dict[str, object] = {
+        key.replace("_", "-"): getattr(fighter, key)
+        for key in Fighter.__struct_fields__
+        if key not in ("kind", "name", "weapon", "stance") and getattr(fighter, key) != getattr(plain, key)
+    }
+    values |= {"saves": "/".join(map(str, fighter.saves))} if fighter.saves else {}
+    values |= {} if weapon.enchanted is None else {"enchanted": weapon.enchanted}
+    extras = {"weapon": weapon.name, "silvered": weapon.silvered, "mastery": weapon.mastery}
+    extras |= {"defend": stance.armor, "damage-dice": stance.damage, "defending": stance.defending}
+    return write_words(fighter.kind, values | {key: value for key, value in extras.items() if value})
+
+
+def write_words(kind: str, values: Mapping[str, object]) -> str:
+    words = (
+        key if value is True else f'{key}="{value}"' if " " in str(value) else f"{key}={value}"
+        for key, value in values.items()
+    )
+    return " ".join([kind, *words])

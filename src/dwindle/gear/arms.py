@@ -1,0 +1,62 @@
+"""Tagged weapons in old-school fights."""
+
+import re
+
+from dwindle.combat.fighter import Fighter, Weapon
+from dwindle.combat.house import STANDARD, HouseRules
+from dwindle.combat.statline import read_stat_line
+from dwindle.errors import DwindleError
+from dwindle.gear.items import read_gear
+from dwindle.gear.tags import Gear
+
+EFFECTS = ("forceful", "messy", "stun")
+FEET = {"reach": 10, "near": 60, "far": 180}
+
+
+def is_missile(gear: Gear) -> bool:
+    return "near" in gear.tags or "far" in gear.tags
+
+
+def is_melee(gear: Gear) -> bool:
+    return any(tag in gear.tags for tag in ("hand", "close", "reach"))
+
+
+def weapon_of(gear: Gear, *, throw: bool = False) -> Weapon:
+    """The weapon that the tags describe. One that can be either swung or thrown, such as a spear, is swung."""
+    tags, name = gear.tags, gear.name
+    if throw and "thrown" not in tags:
+        raise DwindleError(f"{name or 'That weapon'} is not made for throwing: it has no thrown tag.")
+    if throw or (is_missile(gear) and not is_melee(gear)):
+        kind, reach = "missile", FEET["far" if "far" in tags else "near"]
+    elif "reach" in tags:
+        kind, reach = "polearm", FEET["reach"]
+    elif re.search(r"(?i)\b(dagger|shiv|knife)\b", name):
+        kind, reach = "dagger", 0
+    else:
+        kind, reach = "short-sword" if re.search(r"(?i)\bshort[ -]?sword\b", name) else "melee", 0
+    enchanted = tags.get("enchanted")
+    return Weapon(
+        name=name,
+        kind=kind,
+        damage=str(tags["dice"]) if "dice" in tags else None,
+        bonus=gear.number("damage"),
+        silvered="silvered" in tags,
+        enchanted=None if enchanted is None else 0 if enchanted is True else gear.number("enchanted"),
+        mastery=gear.number("mastery"),
+        reach=reach,
+        effects=tuple(effect for effect in EFFECTS if effect in tags),
+    )
+
+
+def _find_weapon(text: str) -> Weapon:
+    if text.lower() == "none":
+        return Weapon()
+    gear = read_gear(text, old_school=True)
+    if not gear.ranges and any(tag in gear.tags for tag in ("ammo", "armor", "armor-bonus", "uses")):
+        raise DwindleError(f"{gear.name or 'That'} is not a weapon. Name one such as dagger, spear or bow.")
+    return weapon_of(gear)
+
+
+def read_fighter(line: str, rules: HouseRules = STANDARD, base: Fighter | None = None) -> Fighter:
+    """Read an old-school stat line. With `base`, the line holds only what changes."""
+    return read_stat_line(line, rules, _find_weapon, base)

@@ -1,0 +1,124 @@
+"""Whole item lines, and the items that are known by name."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from dwindle.errors import DwindleError
+from dwindle.gear.tags import Gear, read_tag, read_tags, split_tags
+from dwindle.text import tidy, unknown
+
+SILVERING_FACTOR = 10
+
+_WOODEN = re.compile(r"(?i)\b(\w*bow|sling|club|shillelagh|\w*staff|wooden|arrows?)\b")
+# Without a name of its own, a line that opens with one of these is all tags.
+_DESCRIPTIONS = ("rusty", "glowing", "dull", "sharp", "masterwork", "ornate", "broken", "cursed", "heavy", "ancient")
+_DIVIDER = re.compile(r"\t|\n|:| - |\(| \| ")
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str]]:
+    """Tag lines by section and name."""
+    sections = tomllib.loads(Path(__file__).with_name("equipment.toml").read_text("utf-8"))
+    return {
+        section: {name: tags for names, tags in rows.items() for name in names.split(", ")}
+        for section, rows in sections.items()
+    }
+
+
+@cache
+def _index(old_school: bool) -> dict[str, tuple[str, str]]:
+    sections = [rows for section, rows in catalogue().items() if old_school or section != "old-school"]
+    return {_key(name): (name, tags) for rows in sections for name, tags in rows.items()}
+
+
+def known_names() -> list[str]:
+    return [name for name, _ in _index(False).values()]
+
+
+def known_gear(name: str, old_school: bool = False) -> Gear | None:
+    """A listed item, whatever the case and spacing, perhaps with silver or silvered before its name."""
+    index = _index(old_school)
+    key = _key(name)
+    if row := index.get(key) or index.get(key.removesuffix("armor")) or index.get(key.removesuffix("mail")):
+        return Gear(row[0], read_tags(split_tags(row[1])))
+    if (match := re.fullmatch(r"(?i)silver(?:ed)?[ -](.+)", name)) and (plain := known_gear(match[1], old_school)):
+        return None if why_not_silver(plain) else Gear(f"Silvered {plain.name}", silvered(plain).tags)
+    return None
+
+
+def why_not_silver(gear: Gear) -> str | None:
+    """Why a smith could not coat it: only metal weapons and plate take silver."""
+    weapon = gear.ranges and not _WOODEN.search(gear.name)
+    if weapon or re.search(r"(?i)\bplate\b", gear.name):
+        return None
+    return f"{gear.name or 'That'} cannot be silvered: only a metal weapon or plate can. Silver arrows are sold singly."
+
+
+def silvered(gear: Gear) -> Gear:
+    """The item with a coat of silver, at the price of one."""
+    if reason := why_not_silver(gear):
+        raise DwindleError(reason)
+    tags = gear.tags | {"silvered": True}
+    if "coins" in tags and "silvered" not in gear.tags:
+        tags["coins"] = gear.number("coins") * SILVERING_FACTOR
+    return Gear(gear.name, tags)
+
+
+def read_gear(line: str, name: str | None = None, old_school: bool = False) -> Gear:
+    """Read a known name, a line of tags, or a name and its tags. With `name`, the line is tags alone.
+
+    A known item keeps its listed tags under the given ones, unless the line gives a range or a weight of its own.
+    """
+    text = tidy(line, "item")
+    if name is None:
+        if not text:
+            raise DwindleError("Give an item, such as Long Sword, or its tags, such as: close, +1 damage, 2 weight")
+        if known := known_gear(text, old_school):
+            return known
+        name, text = _name_and_tags(line)
+    gear = Gear(name, read_tags(split_tags(text)))
+    listed = known_gear(name, old_school)
+    if listed and not gear.ranges and "weight" not in gear.tags:
+        if "silvered" in gear.tags and not why_not_silver(listed):
+            listed = silvered(listed)
+        return Gear(listed.name, listed.tags | gear.tags)
+    if not gear.tags:
+        raise DwindleError(f"{unknown('item', name, known_names())} Or give its tags, as in: Whip: reach, 1 weight")
+    return gear
+
+
+def _name_and_tags(line: str) -> tuple[str, str]:
+    text = tidy(line, "item")
+    head, *tail = _DIVIDER.split(line.strip().replace("–", "-").replace("—", " - "), 1)
+    head = tidy(head)
+    if tail and head and _first_tag(head) is None and not _whole_tag(split_tags(text)[:1]):
+        return head.strip(" ,"), tidy(tail[0].replace("\t", ",").replace("\n", ","))
+    at = _first_tag(text)
+    if at is not None and not text[:at].rstrip().endswith((",", ";")):
+        return text[:at].strip(" :-("), text[at:]
+    first, *rest = split_tags(text) or [text]
+    if first.lower() in _DESCRIPTIONS:
+        return "", text
+    return first, ", ".join(rest)
+
+
+def _whole_tag(parts: list[str]) -> bool:
+    return any(read_tag(part) is not None for part in parts)
+
+
+def _first_tag(text: str) -> int | None:
+    """Where the first tag with a meaning starts."""
+    at = 0
+    for part in split_tags(text):
+        at = text.index(part, at)
+        for word in re.finditer(r"\S+", part):
+            if read_tag(part[word.start() :]) is not None:
+                return at + word.start()
+        at += len(part)
+    return None

@@ -1,0 +1,21 @@
+"""What things cost."""
+
+from dwindle.errors import DwindleError
+from dwindle.gear.items import silvered
+from dwindle.gear.tags import Gear
+
+
+def price(gear: Gear, *, charisma: int = 0, base: int | None = None) -> int:
+    """In coins. `charisma` is the buyer's score, and `base` the cost of the item that a repair or custom job is for."""
+    tags, name = gear.tags, gear.name or "That"
+    if "coins" not in tags and "percent" not in tags:
+        raise DwindleError(f"{name} has no listed price. Give it one with a tag such as 10 coins.")
+    if base is None and ("percent" in tags or "plus-base" in tags):
+        raise DwindleError(f"The price of {name} depends on another item. Give that item's cost as base=N.")
+    share = (base or 0) * (100 if "plus-base" in tags else gear.number("percent")) // 100
+    return max(0, gear.number("coins") + share - (charisma if "haggle" in tags else 0))
+
+
+def silvering_price(gear: Gear) -> int:
+    """What a smith asks for a week's work, which is the same for a first coat and a fresh one."""
+    return price(silvered(gear))
