@@ -15,6 +15,8 @@ Progress = Callable[[float], None]
 
 MOST_STATES = 20_000
 MOST_MOVES = 120_000
+MOST_RESULTS = 2_000_000
+"""Results of rolls followed, over all the states."""
 MOST_DIGITS = 50_000
 
 
@@ -27,12 +29,13 @@ class Effort(Struct, frozen=True):
 
     states: int
     moves: int
+    results: int
     work: int
     numpy: bool
 
 
-FULL = Effort(MOST_STATES, MOST_MOVES, 200_000_000, numpy=True)
-QUICK = Effort(1_200, 2_500, 100_000, numpy=False)
+FULL = Effort(MOST_STATES, MOST_MOVES, MOST_RESULTS, 200_000_000, numpy=True)
+QUICK = Effort(1_200, 2_500, 50_000, 100_000, numpy=False)
 
 
 def unwatched(share: float) -> None:
@@ -67,6 +70,7 @@ class Chain:
         self.moves: list[dict[int, int]] = []
         self.move_count = 0
         self.depth = 0
+        self._results = 0
         self._step = step
         self._numbers = {start: 0}
         self._layer_end = 1
@@ -81,13 +85,13 @@ class Chain:
         frames, numbers, effort = self.frames, self._numbers, self.effort
         state = len(self.moves)
         while state < len(frames) and (depth is None or self.depth < depth):
-            if state >= effort.states or self.move_count > effort.moves:
+            if state >= effort.states or self.move_count > effort.moves or self._results > effort.results:
                 raise TooLarge(
-                    f"That supply has more than {effort.states:,} states or {effort.moves:,} moves between them, "
-                    "which is the limit for exact odds. Use smaller numbers, or give each count a highest value."
+                    f"That supply has more than {effort.states:,} states, or too many ways between them, which is past "
+                    "the limit for exact odds. Use smaller numbers, or give each count a max."
                 )
             if state % 32 == 31:
-                self.progress(max(state / effort.states, self.move_count / effort.moves))
+                self.progress(state / effort.states)
             row = self._step(frames[state])
             moves = {}
             for frame, weight in row.live.items():
@@ -100,6 +104,7 @@ class Chain:
             self.rows.append(row)
             self.moves.append(moves)
             self.move_count += len(moves)
+            self._results += row.work
             state += 1
             if state == self._layer_end:
                 self.depth += 1
@@ -122,14 +127,13 @@ class Chain:
     @cached_property
     def safe(self) -> set[int]:
         """The states from which the supply can never run dry."""
-        safe: set[int] = set()
+        mortal: set[int] = set()
         for group in self.groups:
-            safe.update(group)
             for state in group:
-                if self.rows[state].dry or not safe.issuperset(self.moves[state]):
-                    safe.difference_update(group)
+                if self.rows[state].dry or not mortal.isdisjoint(self.moves[state]):
+                    mortal.update(group)
                     break
-        return safe
+        return set() if len(mortal) == len(self.moves) else set(range(len(self.moves))) - mortal
 
     @cached_property
     def longest(self) -> int | None:

@@ -9,10 +9,13 @@ from dwindle.analysis.chain import MOST_DIGITS, Chain, TooLarge
 from dwindle.analysis.equations import System
 
 MOST_BITS = int(MOST_DIGITS * log2(10))
+_LONG = 500
+_SMALLER = "Use smaller numbers or fewer dice"
 
 
-def _too_large(way_out: str) -> TooLarge:
-    return TooLarge(f"The exact answer is past the limit of {MOST_DIGITS:,} digits, or too long to work. {way_out}.")
+def _allow(chain: Chain, bits: int, work: int, way_out: str) -> None:
+    if bits > MOST_BITS or work > chain.effort.work:
+        raise TooLarge(f"The exact answer is past the limit of {MOST_DIGITS:,} digits, or too long to work. {way_out}.")
 
 
 def lifelong(chain: Chain, gains: list[int]) -> Fraction:
@@ -21,48 +24,48 @@ def lifelong(chain: Chain, gains: list[int]) -> Fraction:
     Nothing is gained once the supply is safe from running dry.
     """
     groups, safe, moves, rows = chain.groups, chain.safe, chain.moves, chain.rows
+    # The worth of each state is a top over a bottom. Fractions would spend most of their time in reducing.
     tops, bottoms = [0] * len(moves), [1] * len(moves)
-    entered = _entrances(chain) if len(groups) < len(moves) else set()
+    entered = _entrances(chain) if len(groups) < len(moves) else None
     work = 0
-
-    def known_part(state: int) -> tuple[int, int]:
-        """The state's gain plus the worth of the solved states that it leads to. The unsolved still count as 0."""
-        top, bottom = gains[state], 1
-        for target, weight in moves[state].items():
-            other = bottoms[target]
-            if other == bottom:
-                top += weight * tops[target]
-            elif tops[target]:
-                shared = gcd(other, bottom)
-                top = top * (other // shared) + weight * (bottom // shared) * tops[target]
-                bottom *= other // shared
-        return top, bottom
-
-    for done, group in enumerate(groups):
+    for done, group in enumerate(groups, 1):
         state = group[0]
         if state in safe:
             continue
-        if done % 64 == 63:
-            chain.progress(done / len(groups))
-        if len(group) == 1:
-            top, bottom = known_part(state)
-            leaving = rows[state].total - moves[state].get(state, 0)
-            shared = gcd(leaving, top)
-            tops[state], bottoms[state] = top // shared, bottom * (leaving // shared)
-            bits = bottom.bit_length()
-            work += len(moves[state]) * (2 + bits // 200)
-        else:
-            system = System({member: _balance(chain, member, known_part(member)) for member in group})
-            bits = system.bits
+        if entered and len(group) > 1:
+            known = {member: _known_part(gains[member], moves[member], tops, bottoms) for member in group}
+            system = System({member: _balance(chain, member, part) for member, part in known.items()})
             work += system.work(len(entered.intersection(group)))
-        # Numbers that are already long, and on course to be far too long, are not worth the wait.
-        hopeless = 5 * bits > MOST_BITS and bits * len(groups) > 1.5 * MOST_BITS * (done + 1) and len(group) == 1
-        if hopeless or bits > MOST_BITS or work > chain.effort.work:
-            raise _too_large("Use smaller numbers or fewer dice")
-        if len(group) > 1:
+            _allow(chain, system.bits, work, _SMALLER)
             for member, worth in system.solve(entered, chain.progress):
                 tops[member], bottoms[member] = worth.numerator, worth.denominator
+            continue
+        top, bottom = _known_part(gains[state], moves[state], tops, bottoms)
+        leaving = rows[state].total - moves[state].get(state, 0)
+        shared = gcd(leaving, top)
+        tops[state], bottoms[state] = top // shared, bottom * (leaving // shared)
+        if (bits := bottom.bit_length()) > _LONG:
+            chain.progress(done / len(groups))
+            work += len(moves[state]) * bits // 200
+            # Numbers that are already very long, and on course to be far too long, are not worth the wait.
+            _allow(
+                chain, max(bits, 2 * bits * len(groups) // (3 * done)) if 5 * bits > MOST_BITS else bits, work, _SMALLER
+            )
     return Fraction(tops[0], bottoms[0])
+
+
+def _known_part(gain: int, moves: dict[int, int], tops: list[int], bottoms: list[int]) -> tuple[int, int]:
+    """A state's gain plus the worth of the solved states that it leads to. The unsolved still count as 0."""
+    top, bottom = gain, 1
+    for target, weight in moves.items():
+        other = bottoms[target]
+        if other == bottom:
+            top += weight * tops[target]
+        elif tops[target]:
+            shared = gcd(other, bottom)
+            top = top * (other // shared) + weight * (bottom // shared) * tops[target]
+            bottom *= other // shared
+    return top, bottom
 
 
 def _balance(chain: Chain, state: int, known: tuple[int, int]) -> tuple[dict[int, int], int, int]:
@@ -96,8 +99,7 @@ def dry_by_unit(chain: Chain, units: int) -> Iterator[tuple[int, int]]:
     bits = units * (ways.bit_length() - 1) if units > MOST_BITS else int(units * log2(ways))
     # Without chance there is one path, so one move a unit.
     work = units * (chain.move_count * (1 + bits // 2_000) if ways > 1 else 5)
-    if bits > MOST_BITS or work > chain.effort.work:
-        raise _too_large("Ask about a shorter stretch")
+    _allow(chain, bits, work, "Ask about a shorter stretch")
     scaled = [
         (row.dry * ways // row.total, [(to, weight * ways // row.total) for to, weight in moves.items()])
         for row, moves in rows

@@ -27,7 +27,8 @@ class Approximate(int):
 
 def round_size(least: Fraction | float) -> int:
     """The first of 1, 2, 5, 10, 20, 50 ... that is large enough."""
-    return next(size for power in count() for size in (10**power, 2 * 10**power, 5 * 10**power) if size >= least)
+    sizes: Iterator[int] = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return next(size for size in sizes if size >= least)
 
 
 class Spread(Struct, frozen=True):

@@ -1,8 +1,8 @@
 """The versions of a rule that are worth trying, read from its file. Nothing here knows any one rule."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 from math import inf
 
@@ -17,7 +17,6 @@ LOW_ROLLS = ("1", "1-2", "1-3")
 FEW_VALUES = 12
 MOST_COMBINATIONS = 500
 _ANY_RUNGS, _MOST_RUNGS = 4, 6
-_AGES = 10**18
 
 
 def choices(variable: Variable, supply: Supply) -> Sequence[Value]:
@@ -112,7 +111,7 @@ class Variants:
             if long is None:
                 self._try(values)
             elif long.kind == "ladder":
-                self._climb(long.name, values, (), wanted)
+                self._climb(long.name, values, "", wanted)
             else:
                 self._home_in(long.name, values, knobs[long], wanted)
 
@@ -120,19 +119,19 @@ class Variants:
         """None if its life is endless or past a limit, or if the values do not go together."""
         try:
             odds = self.odds(values)
-            if odds.working is None:
+            if (life := odds.working) is None:
                 return None
-        except DwindleError:
+            found = Candidate(values, odds, life.numerator / life.denominator)
+        except (DwindleError, OverflowError):
             return None
-        found = Candidate(values, odds, float(odds.working) if int(odds.working) < _AGES else _AGES)
         if found.life:
             self.tried.append(found)
         return found
 
-    def _climb(self, name: str, values: dict[str, Value], dice: tuple[int, ...], wanted: int) -> None:
+    def _climb(self, name: str, values: dict[str, Value], ladder: str, wanted: int) -> None:
         """Lengthen the ladder in every way, until it lasts long enough: a further rung could only add to that."""
-        for longer in _longer_ladders(dice):
-            found = self._try({name: ">".join([f"d{die}" for die in longer]), **values})
+        for longer in _longer_ladders(ladder):
+            found = self._try({name: longer, **values})
             if found and found.life < wanted:
                 self._climb(name, values, longer, wanted)
 
@@ -158,10 +157,12 @@ class Variants:
             found.probe = found not in (short, long)
 
 
-def _longer_ladders(dice: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+@cache
+def _longer_ladders(ladder: str) -> list[str]:
     """Dice never grow down a ladder. A long one is easy to remember: all of one die, or with no die twice."""
-    for die in OWNED_DICE:
-        longer = (*dice, die)
-        easy = len(longer) <= _ANY_RUNGS or (len(longer) <= _MOST_RUNGS and len(set(longer)) in (1, len(longer)))
-        if easy and die <= min(longer):
-            yield longer
+    dice = [int(die[1:]) for die in ladder.split(">") if die]
+    return [
+        ">".join(f"d{die}" for die in longer)
+        for longer in ([*dice, die] for die in OWNED_DICE if die <= min(dice, default=die))
+        if len(longer) <= _ANY_RUNGS or (len(longer) <= _MOST_RUNGS and len(set(longer)) in (1, len(longer)))
+    ]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -74,14 +76,14 @@ class Signal(Struct, eq=False):
 Effect = Change | Call | Signal
 
 
-class Branch(Struct, eq=False):
+class Branch(Struct, eq=False, dict=True):
     """What follows when a test holds: its effects in order, then its words."""
 
     test: Expression | None
     effects: tuple[Effect, ...]
     tell: Template | None
 
-    @property
+    @cached_property
     def effects_read_roll(self) -> bool:
         return any(part.reads_roll for effect in self.effects for part in _expressions(effect))
 
@@ -117,7 +119,7 @@ class Guard(Struct, eq=False):
     tell: Template
 
 
-class Step(Struct, eq=False, kw_only=True):
+class Step(Struct, eq=False, kw_only=True, dict=True):
     """An action or a reusable step: `opening` happens, then the roll if any, then the first branch that matches."""
 
     name: str
@@ -145,7 +147,10 @@ class Step(Struct, eq=False, kw_only=True):
         return None
 
     def applies(self, frame: Frame) -> bool:
-        return (not self.when or self.when.get(frame, 0)) and not (self.guards and self.refusal(frame))
+        for guard in self.guards:
+            if guard.when.get(frame, 0):
+                return False
+        return not self.when or self.when.get(frame, 0)
 
     def dice(self, frame: Frame) -> str:
         assert self.roll
@@ -162,6 +167,13 @@ class Step(Struct, eq=False, kw_only=True):
                 'Add a last result with no "on" or "when", such as { tell = "Nothing happens." }.'
             )
         return None
+
+    @cached_property
+    def roll_settings(self) -> Callable[[Frame], object]:
+        """Picks out of a frame all that `groups` depends on."""
+        tests = (branch.test for branch in self.branches)
+        slots = {variable.slot for part in (self.roll, *tests) if part for variable in part.reads}
+        return itemgetter(*slots) if slots else lambda _frame: None
 
     def groups(self, frame: Frame) -> tuple[list[Group], int]:
         """The roll's results, merged wherever they lead to the same place, and the number of ways in all."""

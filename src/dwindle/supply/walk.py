@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from math import gcd, lcm
 from typing import Any
 
@@ -13,6 +14,8 @@ from dwindle.supply.variables import BLANK, FAILED, MARKS, ROLLS, WENT_DRY, Fram
 
 MOST_WORK = 400_000
 """Results followed within one unit of play."""
+
+_NO_ROLL = repeat(0)
 
 Spread = tuple[dict[Frame, int], int]
 """Weights by frame, and their total."""
@@ -29,6 +32,8 @@ class Unit(Struct):
     """With `tally`, the mean number of extra rolls times `total`. An attack roll is made anyway, so it is not extra."""
     marks: int = 0
     """Likewise for changes to the sheet."""
+    work: int = 0
+    """The results that were followed to find this."""
 
 
 class Walk:
@@ -37,10 +42,10 @@ class Walk:
     def __init__(self, rule: Rule, tally: bool = False) -> None:
         self.rule = rule
         self._tally = tally
+        self._is_dry = rule.dry.get
         self._whole = {*rule.actions.values(), *rule.answers.values()}
         self._steps: dict[tuple[Step, Frame, bool], Spread] = {}
         self._groups: dict[tuple[Any, ...], tuple[list[Group], int]] = {}
-        self._roll_slots: dict[Step, list[int]] = {}
         self._work = 0
 
     def unit(self, frame: Frame) -> Unit:
@@ -54,42 +59,47 @@ class Walk:
     def action(self, step: Step, frame: Frame) -> Spread:
         """Where one action leads, whether dry or not. A refused action leads nowhere new."""
         self._work = 0
-        weights, total = self._step(step, frame, False)
+        weights, total = self._step(step, False, frame)
         return _map(weights, lambda after, blank: blank + after[4:], BLANK), total
 
     def _close(self, routine: Step, frame: Frame) -> Unit:
         self._work = 0
         weights, total = self._branch(routine.opening, frame, 0, True)
         common = gcd(*weights.values())
-        unit = Unit({}, 0, 0, total // common)
-        is_dry = self.rule.dry.get
+        live: dict[Frame, int] = {}
+        dry = failed = rolls = marks = 0
         for after, weight in weights.items():
             weight //= common
-            went_dry = after[WENT_DRY] or is_dry(after, 0)
-            if after[:4] != BLANK:
-                unit.failed += after[FAILED] * weight
-                unit.rolls += after[ROLLS] * weight
-                unit.marks += after[MARKS] * weight
+            failed += after[FAILED] * weight
+            if self._tally:
+                rolls += after[ROLLS] * weight
+                marks += after[MARKS] * weight
+            if after[WENT_DRY] or self._is_dry(after, 0):
+                dry += weight
+                continue
+            if self._tally or after[FAILED]:
                 after = BLANK + after[4:]
-            if went_dry:
-                unit.dry += weight
-            else:
-                unit.live[after] = unit.live.get(after, 0) + weight
-        return unit
+            live[after] = live.get(after, 0) + weight
+        return Unit(live, dry, failed, total // common, rolls, marks, self._work)
 
-    def _step(self, step: Step, frame: Frame, outside: bool) -> Spread:
-        """`outside` holds until an action begins. A supply counts as dry only between actions."""
+    def _step(self, step: Step, outside: bool, frame: Frame) -> Spread:
+        """`outside` holds until an action begins. A supply counts as dry only between actions, never within one."""
+        if not step.applies(frame):
+            return {frame: 1}, 1
         key = (step, frame, outside)
         if known := self._steps.get(key):
             return known
-        if not step.applies(frame):
-            return {frame: 1}, 1
         closes = outside and step in self._whole
         within = outside and not closes
-        weights, total = self._branch(step.opening, frame, 0, within)
-        if step.roll or step.branches:
-            weights, total = self._then(weights, total, lambda now: self._results(step, now, within))
-        if closes:
+        if not (step.roll or step.branches):
+            weights, total = self._branch(step.opening, frame, 0, within)
+        elif step.opening.effects:
+            weights, total = self._then(
+                self._branch(step.opening, frame, 0, within), partial(self._results, step, within)
+            )
+        else:
+            weights, total = self._results(step, within, frame)
+        if closes and (self._tally or any(map(self._is_dry, weights, _NO_ROLL))):
             weights = _map(weights, self._after_action, frame)
         self._steps[key] = weights, total
         return weights, total
@@ -97,47 +107,66 @@ class Walk:
     def _after_action(self, after: Frame, before: Frame) -> Frame:
         if self._tally and any(before[track.slot] != after[track.slot] for track in self.rule.tracks):
             after = put(after, MARKS, after[MARKS] + 1)
-        return put(after, WENT_DRY, True) if self.rule.dry.get(after, 0) else after
+        return put(after, WENT_DRY, True) if self._is_dry(after, 0) else after
 
-    def _results(self, step: Step, frame: Frame, outside: bool) -> Spread:
+    def _results(self, step: Step, outside: bool, frame: Frame) -> Spread:
         if not step.roll:
             branch = step.branch_for(frame, 0)
             return self._branch(branch, frame, 0, outside) if branch else ({frame: 1}, 1)
-        if (slots := self._roll_slots.get(step)) is None:
-            reads = step.roll.reads.union(*(branch.test.reads for branch in step.branches if branch.test))
-            slots = self._roll_slots[step] = [variable.slot for variable in reads]
-        key = (step, *[frame[slot] for slot in slots])
+        key = (step, step.roll_settings(frame))
         if not (known := self._groups.get(key)):
             known = self._groups[key] = step.groups(frame)
-            self._spend(sum(len(group.results) for group in known[0]))
+            self._spend(sum([len(group.results) for group in known[0]]))
         groups, ways = known
         if self._tally and step.called != "attack":
             frame = put(frame, ROLLS, frame[ROLLS] + 1)
-        return self._mix(
-            [(group.weight, self._branch(group.branch, frame, group.results[0], outside)) for group in groups], ways
-        )
+        # Most results only change the state, and their weights simply add up.
+        weights: dict[Frame, int] = {}
+        further = []
+        for group in groups:
+            if (after := group.branch.settle(frame, group.results[0])) is None:
+                further.append((group.weight, self._branch(group.branch, frame, group.results[0], outside)))
+            else:
+                weights[after] = weights.get(after, 0) + group.weight
+        self._work += len(groups)
+        return self._mix([(1, (weights, 1)), *further], ways) if further else (weights, ways)
 
     def _branch(self, branch: Branch, frame: Frame, roll: Any, outside: bool) -> Spread:
-        weights, total = {frame: 1}, 1
-        for effect in branch.effects:
+        # Until a roll splits the way there is only the one frame, which is much quicker to follow.
+        effects = iter(branch.effects)
+        for effect in effects:
+            if isinstance(effect, Change):
+                frame = effect.apply(frame, roll)
+            elif isinstance(effect, Signal):
+                frame = _signal(effect, frame, roll)
+            elif len((spread := self._call(effect, roll, outside, frame))[0]) > 1:
+                break
+            else:
+                (frame,) = spread[0]
+        else:
+            return {frame: 1}, 1
+        for effect in effects:
             if isinstance(effect, Call):
-                weights, total = self._then(weights, total, partial(self._call, effect, roll, outside))
-            elif isinstance(effect, Change):
-                weights = _map(weights, effect.apply, roll)
-            elif effect.verb == "fail":
-                weights = _map(weights, partial(_fail, effect), roll)
-        return weights, total
+                spread = self._then(spread, partial(self._call, effect, roll, outside))
+            else:
+                change = effect.apply if isinstance(effect, Change) else partial(_signal, effect)
+                spread = _map(spread[0], change, roll), spread[1]
+        return spread
 
     def _call(self, call: Call, roll: Any, outside: bool, frame: Frame) -> Spread:
-        weights, total = {call.enter(frame, roll) if call.using else frame: 1}, 1
-        for _ in range(call.repeats(frame, roll)):
-            weights, total = self._then(weights, total, lambda now: self._step(call.step, now, outside))
-        return _map(weights, call.leave, frame) if call.using else weights, total
+        self._spend(1)
+        if not (repeats := call.repeats(frame, roll)):
+            return {frame: 1}, 1
+        spread = self._step(call.step, outside, call.enter(frame, roll) if call.using else frame)
+        for _ in range(repeats - 1):
+            spread = self._then(spread, partial(self._step, call.step, outside))
+        return (_map(spread[0], call.leave, frame), spread[1]) if call.using else spread
 
-    def _then(self, weights: dict[Frame, int], total: int, follow: Callable[[Frame], Spread]) -> Spread:
+    def _then(self, spread: Spread, follow: Callable[[Frame], Spread]) -> Spread:
+        weights, total = spread
         if len(weights) == 1:
             self._spend(1)
-            return follow(next(iter(weights)))
+            return follow(*weights)
         return self._mix([(weight, follow(frame)) for frame, weight in weights.items()], total)
 
     def _mix(self, parts: list[tuple[int, Spread]], total: int) -> Spread:
@@ -169,5 +198,6 @@ def _map(weights: dict[Frame, int], change: Callable[[Frame, Any], Frame], detai
     return changed
 
 
-def _fail(signal: Signal, frame: Frame, roll: Any) -> Frame:
-    return put(frame, FAILED, True) if not signal.when or signal.when.get(frame, roll) else frame
+def _signal(signal: Signal, frame: Frame, roll: Any) -> Frame:
+    failed = signal.verb == "fail" and (not signal.when or signal.when.get(frame, roll))
+    return put(frame, FAILED, True) if failed else frame
