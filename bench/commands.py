@@ -40,7 +40,11 @@ def megabytes(size):
 
 def seconds(command, campaign=None):
     """One run. What it did to the campaign is undone, so that each run has the same work."""
-    environment = os.environ | ({"DWINDLE_CAMPAIGN": str(campaign.path)} if campaign else {})
+    # Installed programs run from compiled bytecode, so the first round may write it.
+    environment = os.environ | {
+        "PYTHONDONTWRITEBYTECODE": "",
+        "DWINDLE_CAMPAIGN": str(campaign.path if campaign else ""),
+    }
     start = perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
     taken = perf_counter() - start

@@ -64,6 +64,14 @@ def test_files(dwindle):
         assert words in "".join(ElementTree.parse(f"{name}.svg").getroot().itertext())
 
 
+def test_a_file_is_replaced_only_on_request(dwindle):
+    Path("party.csv").write_text("owner,item,rule", encoding="utf-8")
+    assert "--overwrite" in dwindle.refuses("odds wand --csv party.csv")
+    assert Path("party.csv").read_text(encoding="utf-8") == "owner,item,rule"
+    dwindle("odds wand --csv party.csv --overwrite")
+    assert Path("party.csv").read_text(encoding="utf-8").startswith("uses,")
+
+
 def test_compare(dwindle):
     supplies = dwindle.json("compare [3D] lara mode=burst daily-charges")["supplies"]
     assert [(each["label"], each["unit"]) for each in supplies] == [
@@ -105,7 +113,7 @@ def test_the_players_forecast_leaves_secrets_out(dwindle):
         ("roll 2d6 --rolled 13", "2 to 12"),
         ("odds wnad", "Did you mean wand"),
         ("odds wand --plot game.dwindle", "ends in .svg"),
-        ("odds wand --csv missing/life.csv", "No such file"),
+        ("odds wand --csv missing/life.csv", "Cannot write"),
         ("odds wand --within 99999999", "limit"),
         ("odds daily-charges --fights", "runs on time"),
         ("fit", "needs a number"),

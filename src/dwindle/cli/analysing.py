@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from dwindle.cli.frame import Function, printable
+from dwindle.cli.frame import Function, option, printable, remembered
+from dwindle.text import write_file
 
 QUIET_SECONDS = 1.0
 _BAR = 20
@@ -46,10 +47,12 @@ def _file_option(name: str, suffix: str, about: str, alone: str | None = None) -
     return click.option(name, type=click.Path(), metavar=metavar, callback=check, help=about, **form)
 
 
+overwrite_option = remembered("--overwrite", is_flag=True, help="Replace a file that is already there.")
 plot_option = _file_option("--plot", ".svg", "Save a chart.")
 csv_option = _file_option("--csv", ".csv", "Save the distribution for a spreadsheet, or with no file, print it.", "-")
 
 
-def save(path: str, text: str) -> None:
-    Path(path).expanduser().write_text(text, encoding="utf-8")
+def save(path: str, text: str, expendable: bool = False) -> None:
+    """For a command that has `overwrite_option`, which is not needed to replace an `expendable` file."""
+    write_file(Path(path).expanduser(), text.encode(), expendable or bool(option("overwrite")))
     click.echo(printable(f"Saved {path}."), err=True)

@@ -5,7 +5,7 @@ import click
 from dwindle.analysis import compare as comparing
 from dwindle.analysis import fit as fitting
 from dwindle.analysis import forecast as forecasting
-from dwindle.cli.analysing import plot_option, save, watching
+from dwindle.cli.analysing import overwrite_option, plot_option, save, watching
 from dwindle.cli.frame import (
     campaign_option,
     current_campaign,
@@ -41,7 +41,7 @@ def _say_section(section: design.Section, first: bool = True, chart: list[list[s
         say(note)
 
 
-def _specs(words: tuple[str, ...]) -> list[str]:
+def whole_specs(words: tuple[str, ...]) -> list[str]:
     """A word such as mode=burst that was left outside the quotes belongs to the spec before it."""
     specs: list[str] = []
     for word in words:
@@ -57,6 +57,7 @@ def _specs(words: tuple[str, ...]) -> list[str]:
 @within_option
 @fights_option
 @plot_option
+@overwrite_option
 @json_option
 @campaign_option
 def compare(specs: tuple[str, ...], within: tuple[int, ...], fights: bool, plot: str | None) -> None:
@@ -65,7 +66,7 @@ def compare(specs: tuple[str, ...], within: tuple[int, ...], fights: bool, plot:
     \b
       dwindle compare "[3D]" "lara mode=burst" "counted per-fight=3"
     """
-    supplies = [(tidy(spec), supply_from(spec)) for spec in _specs(specs)]
+    supplies = [(tidy(spec), supply_from(spec)) for spec in whole_specs(specs)]
     with watching("Comparing") as progress:
         comparison = comparing.compare(supplies, progress, fights=fights)
         if option("json"):

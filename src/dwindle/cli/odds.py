@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from dwindle.cli.analysing import csv_option, plot_option, save, watching
+from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, save, watching
 from dwindle.cli.frame import campaign_option, json_option, option, say, say_json, say_table, supply_from
 from dwindle.dice import Dice, RandomRoller, TypedRoller, distribution, parse
 
@@ -25,6 +25,7 @@ fights_option = click.option("--fights", is_flag=True, help="Measure in fights, 
 @click.option("--rolled", metavar="FACES", help="Add up real dice: 7, or 3+4.")
 @csv_option
 @plot_option
+@overwrite_option
 @json_option
 def roll(
     dice: tuple[str, ...], with_odds: bool, seed: int | None, rolled: str | None, csv: str | None, plot: str | None
@@ -70,6 +71,7 @@ def _dice_odds(dice: Dice, csv: str | None, plot: str | None) -> None:
 @fights_option
 @csv_option
 @plot_option
+@overwrite_option
 @json_option
 @campaign_option
 def odds(spec: tuple[str, ...], within: tuple[int, ...], fights: bool, csv: str | None, plot: str | None) -> None:
