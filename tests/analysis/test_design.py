@@ -10,7 +10,7 @@ from dwindle.analysis.fit import fit, fit_setting, fit_weapon
 from dwindle.analysis.forecast import forecast
 from dwindle.analysis.lifetime import odds
 from dwindle.errors import DwindleError
-from dwindle.supply import compile_rule, read_spec
+from dwindle.supply import compile_rule
 
 FLASK = """
 name = "flask"
@@ -23,29 +23,31 @@ results = [{ on = 1, do = "lower sips" }, {}]
 """
 
 
-def labelled(*specs):
-    return [(spec, read_spec(spec)) for spec in specs]
-
-
 def width(match):
     return match.percentiles[90] - match.percentiles[10]
 
 
 def test_a_shared_unit_is_kept():
-    (group,) = compare(labelled("Ud8", "wand")).groups
+    (group,) = compare(["Ud8", "wand"]).groups
     assert (group.unit, [entry.odds.mean for entry in group.entries]) == ("use", [9, 20])
 
 
 def test_different_units_meet_in_fights_and_time_stands_apart():
-    fights, days = compare(labelled("daily-charges", "silver per-fight=2", "ammo-die")).groups
+    fights, days = compare(["daily-charges", "silver per-fight=2", "ammo-die"]).groups
     # Two hits a fight strip the silver 11 times in 36.
     assert (fights.unit, [entry.odds.mean for entry in fights.entries]) == ("fight", [Fraction(36, 11), 6])
     assert (days.unit, [entry.label for entry in days.entries]) == ("day", ["daily-charges"])
     assert len({spread.units for _, spread in fights.spreads()}) == 1
 
 
+def test_a_short_life_is_charted_beside_a_very_long_one():
+    (group,) = compare(["daily-charges charges=20 spend=3", "daily-charges charges=1300 spend=50"]).groups
+    (_, long), (_, short) = group.spreads()
+    assert long.lasting[1] > 0.9 and short.lasting[1] == pytest.approx(0, abs=1e-9)
+
+
 def test_bookkeeping_against_counting():
-    (group,) = compare(labelled("counted", "[3D]", "Ud8", "ammo-die", "ammo-check ammo=1")).groups
+    (group,) = compare(["counted", "[3D]", "Ud8", "ammo-die", "ammo-check ammo=1"]).groups
     assert [(entry.rolls, entry.marks, entry.counted_marks) for entry in group.entries] == [
         (0, 20, 20),
         (0, 3, 20),
@@ -53,7 +55,7 @@ def test_bookkeeping_against_counting():
         (6, 1, 18),
         (None, None, None),
     ]
-    (entry,) = compare(labelled("lara attacks=5")).groups[0].entries
+    (entry,) = compare(["lara attacks=5"]).groups[0].entries
     assert entry.counted_marks == 5 * entry.odds.mean
 
 
@@ -115,6 +117,7 @@ def test_one_open_setting():
     ]
     assert fit_setting("ammo-die quivers=5", "volleys", 8, 50)[0].spec == "ammo-die quivers=5 volleys=2"
     assert fit_setting("[3D]", "letter", 4, unit="fight")[0].spec == "[3C]"
+    assert fit_setting("daily-charges left=6", "charges", 1)[0].spec == "daily-charges left=6 charges=6"
     hopeless = fit_setting("lara", "load", 12)
     assert (hopeless.possible, hopeless[0].spec) == (False, "lara load=lots")
 
@@ -127,6 +130,7 @@ def test_one_open_setting():
         (lambda: fit_setting("ammo-die", "quiver", 8), "Did you mean quivers"),
         (lambda: fit_setting("ammo-die", "quivers", 8, 0.9), "percentage"),
         (lambda: fit_setting("daily-charges", "regain", 8), "no values to try"),
+        (lambda: fit_setting("lara load=none", "base", 8), "dry from the start"),
         (lambda: forecast([], 0), "from 1 to"),
         (lambda: compare([]), "from 1 to"),
     ],
@@ -137,7 +141,7 @@ def test_bad_requests(ask, message):
 
 
 def test_forecast():
-    party = labelled("wand die=4", "ammo-die", "ammo-die", "daily-charges left=5", "lara load=none")
+    party = ["wand die=4", "ammo-die", "ammo-die", "daily-charges left=5", "lara load=none"]
     found = forecast(party, 2, time={"day": 1})
     fights, days = found.stretches
     assert [risk.chance for risk in fights.risks] == [Fraction(7, 16), Fraction(11, 36), Fraction(11, 36)]
@@ -146,11 +150,11 @@ def test_forecast():
 
 
 def test_a_forecast_counts_a_check_that_is_already_owed():
-    assert forecast(labelled("lara fumble=0 load=little tn=13 fired=single"), 1).stretches[0].any_dry == 1
+    assert forecast(["lara fumble=0 load=little tn=13 fired=single"], 1).stretches[0].any_dry == 1
 
 
 def test_a_forecast_survives_what_is_too_large():
-    party = labelled("wand die=1000 per-fight=100", *["wand die=1000"] * 30)
+    party = ["wand die=1000 per-fight=100", *["wand die=1000"] * 30]
     (stretch,) = forecast(party, 1000).stretches
     assert stretch.risks[-1].chance is None
     assert stretch.any_dry == pytest.approx(1 - 0.999**30_000)

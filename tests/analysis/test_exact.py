@@ -2,17 +2,19 @@
 
 from fractions import Fraction
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dwindle.analysis.chain import Chain
-from dwindle.analysis.exact import lifelong
+from dwindle.analysis.exact import dry_within, lifelong
+from dwindle.analysis.timeline import Timeline
 from dwindle.supply import Unit
 
 
 @st.composite
-def tables(draw):
-    states = draw(st.integers(1, 12))
+def tables(draw, least=1, most=12):
+    states = draw(st.integers(least, most))
     rows = []
     for _ in range(states):
         live = draw(st.dictionaries(st.integers(0, states - 1), st.integers(1, 7), max_size=4))
@@ -48,3 +50,10 @@ def test_any_chain(rows):
         expected, mortal = textbook(rows, gain)
         assert lifelong(chain, list(map(gain, chain.rows))) == expected
     assert {chain.frames[state] for state in chain.safe} == set(chain.frames) - mortal
+
+
+@given(tables() | tables(20, 40), st.sampled_from([1, 7, 500]))
+def test_floats_follow_the_exact_chances(rows, width):
+    chain = Chain(0, rows.__getitem__)
+    expected = [dry_within(chain, width * stretch) for stretch in (1, 2, 3)]
+    assert Timeline(chain).every(width, 3) == pytest.approx(expected, abs=1e-10)

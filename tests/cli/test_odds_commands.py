@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from dwindle.cli import analysing
+from dwindle.supply import builtin_rule
 
 
 def test_roll(dwindle):
@@ -87,6 +88,13 @@ def test_every_fit_can_be_added(dwindle):
         dwindle(["add", "Mira", f"Item {number}", match["spec"]])
         assert abs(Fraction(match["working"]) - 20) <= 2
     assert number > 10
+
+
+def test_a_fit_of_a_rule_file_can_be_added(dwindle):
+    Path("rod.toml").write_text(builtin_rule("wand").text.replace('"wand"', '"rod"'), encoding="utf-8")
+    spec = dwindle.json("fit 9 --rule rod.toml")["matches"][0]["spec"]
+    assert spec == "rod.toml die=10"
+    dwindle(["add", "Mira", "Rod", spec])
 
 
 def test_the_other_fits(dwindle):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from msgspec import Struct
 
 from dwindle.analysis.chain import Progress, TooLarge, stages
-from dwindle.analysis.lifetime import Odds, Spread
+from dwindle.analysis.lifetime import Labelled, Odds, Spread, labelled
 from dwindle.errors import DwindleError
 from dwindle.supply import PERIODS, Step, Supply, Walk
 
@@ -54,16 +54,14 @@ class Comparison(Struct, frozen=True):
     """The supplies that are used up in play, then those that run on each unit of time."""
 
 
-def compare(
-    supplies: Iterable[tuple[str, Supply]], progress: Progress | None = None, *, fights: bool = False
-) -> Comparison:
+def compare(supplies: Iterable[Labelled], progress: Progress | None = None, *, fights: bool = False) -> Comparison:
     """Labelled supplies in the unit that they share, or else (or if asked) in fights, through `per-fight`."""
-    labelled = list(supplies)
-    if not 1 <= len(labelled) <= MOST_COMPARED:
-        raise DwindleError(f"Compare from 1 to {MOST_COMPARED} supplies at a time, not {len(labelled):,}.")
-    fights = fights or len({supply.rule.unit for _, supply in labelled}.difference(PERIODS)) > 1
+    named = labelled(supplies)
+    if not 1 <= len(named) <= MOST_COMPARED:
+        raise DwindleError(f"Compare from 1 to {MOST_COMPARED} supplies at a time, not {len(named):,}.")
+    fights = fights or len({supply.rule.unit for _, supply in named}.difference(PERIODS)) > 1
     by_unit: dict[str, list[Entry]] = {}
-    for (label, supply), watch in stages(labelled, progress):
+    for (label, supply), watch in stages(named, progress):
         try:
             entry = _entry(label, supply, fights and supply.rule.unit not in ("fight", *PERIODS), watch)
         except TooLarge as error:

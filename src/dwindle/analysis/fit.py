@@ -218,12 +218,16 @@ def fit_setting(
     variants = Variants(base, unit == "fight", progress or unwatched)
 
     @cache
-    def match(value: Value) -> Match:
-        odds = variants.odds(given := variants.fixed | {name: value})
-        return Match(short_spec(odds.supply, given), odds, 1 - odds.dry_within(after))
+    def match(value: Value) -> Match | None:
+        try:
+            odds = variants.odds(given := variants.fixed | {name: value})
+        except DwindleError:
+            # It clashes with another value in the spec, as a capacity below what is left would.
+            return None
+        return None if odds.supply.dry else Match(short_spec(odds.supply, given), odds, 1 - odds.dry_within(after))
 
     def lasting(value: Value) -> Fraction:
-        return match(value).lasting or Fraction(0)
+        return found.lasting or Fraction(0) if (found := match(value)) else Fraction(-1)
 
     if lasting(values[0]) > lasting(values[-1]):
         values = values[::-1]
@@ -231,11 +235,13 @@ def fit_setting(
         at = next((at for at, value in enumerate(values) if lasting(value) >= needed), len(values))
     else:
         at = bisect_left(values, needed, key=lasting)
-    if at == len(values):
-        shown = [max(values if len(values) <= FEW_VALUES else values[-1:], key=lasting)]
+    possible = at < len(values)
+    if possible:
+        shown = [values[at], *values[max(at - 1, 0) : at]]
     else:
-        shown = [values[at], *(value for value in values[max(at - 1, 0) : at] if not match(value).odds.supply.dry)]
-    matches, possible = list(map(match, shown)), at < len(values)
+        shown = [max(values[::-1] if len(values) <= FEW_VALUES else values[-1:], key=lasting)]
+    if not (matches := [found for value in shown if (found := match(value)) is not None]):
+        raise DwindleError(f"That supply is dry from the start, whatever {name} is. Change the spec.")
     return Fit(matches=matches, possible=possible, kind="setting", wanted=after, unit=unit, setting=name, chance=needed)
 
 

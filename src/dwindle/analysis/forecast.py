@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from dwindle.analysis.chain import Progress, stages
 from dwindle.analysis.exact import MOST_BITS
-from dwindle.analysis.lifetime import Odds
+from dwindle.analysis.lifetime import Labelled, Odds, labelled
 from dwindle.errors import DwindleError
 from dwindle.supply import PERIODS, Supply, Value, Walk
 from dwindle.text import plural, whole
@@ -43,7 +43,7 @@ class Forecast(Struct, frozen=True):
 
 
 def forecast(
-    supplies: Iterable[tuple[str, Supply]],
+    supplies: Iterable[Labelled],
     fights: int | str,
     progress: Progress | None = None,
     *,
@@ -52,22 +52,22 @@ def forecast(
     """A supply that runs on time is forecast for as many of its own unit, unless `time` says, as in `{"day": 3}`."""
     given = {**dict.fromkeys(("fight", *PERIODS), fights), **(time or {})}
     counts = {unit: whole(n, f"The number of {plural(unit)}", 1, LONGEST_FORECAST) for unit, n in given.items()}
-    labelled, walk = list(supplies), cache(Walk)
+    named, walk = labelled(supplies), cache(Walk)
     known: dict[Supply, tuple[str, Fraction | None, dict[str, Value]]] = {}
-    for supply, watch in stages(list(dict.fromkeys(supply for _, supply in labelled if not supply.dry)), progress):
+    for supply, watch in stages(list(dict.fromkeys(supply for _, supply in named if not supply.dry)), progress):
         odds, chance = Odds(supply, supply.rule.unit not in PERIODS, watch, walk(supply.rule)), None
         # One item with a faulty or enormous rule must not hide the rest of the party.
         with suppress(DwindleError):
             chance = odds.dry_within(counts[odds.unit])
         known[supply] = odds.unit, chance, odds.habits
     risks: dict[str, list[Risk]] = {unit: [] for unit in counts}
-    for label, supply in labelled:
+    for label, supply in named:
         if supply in known:
             unit, chance, habits = known[supply]
             risks[unit].append(Risk(label, chance, habits))
     return Forecast(
         [_stretch(unit, counts[unit], own) for unit, own in risks.items() if own],
-        [label for label, supply in labelled if supply.dry],
+        [label for label, supply in named if supply.dry],
     )
 
 

@@ -1,6 +1,6 @@
 """How long a supply lasts: the units up to and including the one in which it first runs dry."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, pairwise
@@ -202,6 +202,14 @@ class Percentiles(Mapping[float, int | None]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+
+Labelled = str | tuple[str, Supply]
+"""A spec, which is its own label, or a label and a supply."""
+
+
+def labelled(supplies: Iterable[Labelled]) -> list[tuple[str, Supply]]:
+    return [(each, read_spec(each)) if isinstance(each, str) else each for each in supplies]
 
 
 def odds(spec: str | Supply, *, fights: bool = False, progress: Progress | None = None) -> Odds:

@@ -15,6 +15,7 @@ from typing import Any
 from dwindle.analysis.chain import Chain, TooLarge
 
 _NEGLIGIBLE = 1e-40
+_ALL = 1 - 1e-11
 _FEW_STATES = 16
 _MOST_SQUARED_STATES = 1_200
 _MOST_DOUBLINGS = 200
@@ -83,10 +84,10 @@ class Timeline:
     def every(self, width: int, count: int) -> list[float]:
         """The chance of being dry after `width` units, twice `width`, and so on."""
         last = width * count
-        self._step(inf, last)
-        if last <= self._most_sparse_units or (self._most_sparse_units and not self._doublings):
-            self._step_sparse(inf, last)
-        if last < len(self._dry) or not self._front:
+        self._step(_ALL, last)
+        if last <= self._most_sparse_units or not self._doublings:
+            self._step_sparse(_ALL, min(last, self._most_sparse_units))
+        if last < len(self._dry) or self._dry[-1] >= _ALL or not self._front:
             return [self._dry[min(units, len(self._dry) - 1)] for units in range(width, last + 1, width)]
         if width.bit_length() > self._doublings:
             raise TooLarge("That supply lasts too long for its chances to be charted. Use smaller numbers.")

@@ -1,6 +1,7 @@
 """`compare`, `fit` and `forecast`."""
 
 import click
+from msgspec.structs import replace
 
 from dwindle.analysis import compare as comparing
 from dwindle.analysis import fit as fitting
@@ -135,12 +136,21 @@ def fit(**asked: str | None) -> None:
                 most=given.get("top", fitting.USUAL_MATCHES),
                 progress=progress,
             )
+        found = _with_path(found, split_spec(given.get("family", ""))[0])
         answer = design.fit_data(found) if option("json") else design.fit_section(found)
     if isinstance(answer, design.Section):
         _say_section(answer)
         say(f'To use one: dwindle add OWNER ITEM "{found[0].spec}"', dim=True)
     else:
         say_json(answer)
+
+
+def _with_path(found: fitting.Fit, rule: str) -> fitting.Fit:
+    """A rule from a file is known to `add` by its path, not by its name."""
+    if not rule.lower().endswith(".toml"):
+        return found
+    matches = [replace(each, spec=each.spec.replace(each.odds.supply.rule.name, rule, 1)) for each in found]
+    return replace(found, matches=matches)
 
 
 def _allow(given: dict[str, str], needed: list[str], optional: list[str]) -> None:

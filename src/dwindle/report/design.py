@@ -50,10 +50,12 @@ def compare_sections(comparison: Comparison, within: Sequence[int] = ()) -> list
     sections = [_group_section(group, within) for group in comparison.groups]
     entries = [entry for group in comparison.groups for entry in group.entries]
     by_fight = any(entry.odds.supply.rule.unit == "fight" for entry in entries)
-    sections[-1].notes.append(
-        "Rolls (beyond attack rolls) and marks (changes to the sheet) are means over a whole life. "
-        "Counted is the marks that plain counting takes for as long a life: one for each use"
-        f"{f', at {USES_IN_A_FIGHT} uses a fight unless a habit says' if by_fight else ''}."
+    uses = f", with {USES_IN_A_FIGHT} uses a fight unless a habit says otherwise" if by_fight else ""
+    sections[-1].notes.extend(
+        [
+            "Rolls (beyond attack rolls) and marks (changes to the sheet) are means over a whole life.",
+            f"Counted is the marks that counting every use would take{uses}.",
+        ]
     )
     return sections
 
