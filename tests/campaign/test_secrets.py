@@ -132,7 +132,7 @@ def test_a_repeated_request_counts_once_and_a_stale_tap_not_at_all(table):
 def test_a_player_undoes_their_own_action_unless_something_builds_on_it(table):
     table.tapped(MIRA).use("Arrows")
     table.tapped(ASH).use("Bow")
-    assert str(table.tapped(MIRA).undo()).startswith("Mira undid: Mira's Arrows")
+    assert str(table.tapped(MIRA).undo()).startswith("Mira undid: Mira uses Arrows")
     assert [item.state for item in table.show().items[:2]] == [{"rounds": 20}, {"quivers": 1, "shot": True}]
     table.end()
     with pytest.raises(DwindleError, match="Ask the GM"):
@@ -149,3 +149,10 @@ def test_a_check_waits_for_a_player_with_real_dice(table):
     assert table.show().items[1].state == {"quivers": 0, "shot": False}
     with pytest.raises(DwindleError, match="No check"):
         table.settle()
+
+
+def test_a_surplus_typed_roll_does_not_name_a_hidden_die(campaign):
+    campaign.add("Mira", "Wand", "wand die=12", hidden=True)
+    with pytest.raises(DwindleError, match="too many") as refusal:
+        campaign.tapped(MIRA).rolled("3").use("Wand")
+    assert "12" not in str(refusal.value)

@@ -100,7 +100,7 @@ def test_a_seed_repeats_the_rolls(dwindle):
 def test_redo_restores_the_recorded_result_until_a_new_command(dwindle):
     dwindle("add Mira Torches Ud8")
     dwindle("use Torches --rolled 1")
-    assert dwindle("undo").startswith("Undid: Mira's Torches")
+    assert dwindle("undo").startswith("Undid: Mira uses Torches")
     assert state(dwindle) == {"die": "d8"}
     dwindle("redo")
     assert state(dwindle) == {"die": "d6"}

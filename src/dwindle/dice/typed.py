@@ -39,14 +39,14 @@ class TypedRoller(Roller):
         super().__init__()
         parts = split_entries(entries) if isinstance(entries, str) else entries
         self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts]
-        self._taken = 0
+        self._asked: list[str] = []
         self._skipped: list[tuple[str, str]] = []
 
     def _next(self, purpose: str, dice: str, form: str) -> str:
-        if self._taken == len(self._entries):
+        if len(self._asked) == len(self._entries):
             raise RollNeeded(purpose, dice, form)
-        self._taken += 1
-        return self._entries[self._taken - 1]
+        self._asked.append(f"{purpose} ({dice})")
+        return self._entries[len(self._asked) - 1]
 
     def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
         if not dice.pools:
@@ -70,12 +70,12 @@ class TypedRoller(Roller):
     def finish(self) -> list[str]:
         remarks = []
         skipped = iter(self._skipped)
-        for entry in self._entries[self._taken :]:
+        for entry in self._entries[len(self._asked) :]:
             purpose = next((purpose for dice, purpose in skipped if _fits(dice, entry)), None)
             if purpose is None:
-                wanted = ", ".join(f"{throw.purpose} ({throw.dice})" for throw in self.throws)
+                wanted = ", ".join(self._asked)
                 raise DwindleError(
-                    f"'{entry[:40]}' is one roll too many: this takes {counted(self._taken, 'roll')}"
+                    f"'{entry[:40]}' is one roll too many: this takes {counted(len(self._asked), 'roll')}"
                     f"{': ' if wanted else ''}{wanted}."
                 )
             remarks.append(f"The {entry} typed for {purpose} is unused.")

@@ -23,6 +23,8 @@ class Told(Struct, frozen=True):
 
     text: str
     gives_away: bool = False
+    after: int = 0
+    """How many throws came before it."""
 
 
 class Refused(DwindleError):
@@ -50,6 +52,7 @@ class Player(ABC):
     def __init__(self, supply: Supply) -> None:
         self.frame = supply.frame
         self.outcome = Outcome(supply, [], [])
+        self.thrown = 0
         self._steps = 0
 
     @abstractmethod
@@ -62,7 +65,7 @@ class Player(ABC):
         before = self.frame
         self.frame = with_options(self.outcome.supply, step, given or {})
         if reason := step.refusal(self.frame):
-            raise Refused(self._fill(reason, 0))
+            raise Refused(self._fill(reason))
         self.run(step)
         for variable in rule.options(step).values() if given else ():
             self.frame = put(self.frame, variable.slot, before[variable.slot])
@@ -86,11 +89,11 @@ class Player(ABC):
         if branch:
             self._follow(branch, roll)
 
-    def _fill(self, tell: Template, roll: Any) -> Told:
-        return Told(tell.fill(self.frame, roll), tell.gives_away)
+    def _fill(self, tell: Template, roll: Any = 0, thrown: int = 0) -> Told:
+        return Told(tell.fill(self.frame, roll), tell.gives_away, thrown)
 
     def _follow(self, branch: Branch, roll: Any) -> None:
-        calls_at = len(self.outcome.told)
+        calls_at, thrown = len(self.outcome.told), self.thrown
         for effect in branch.effects:
             if isinstance(effect, Change):
                 self.frame = effect.apply(self.frame, roll)
@@ -101,7 +104,7 @@ class Player(ABC):
                 self.outcome.mishap |= effect.verb == "mishap"
         if branch.tell and not (roll is None and branch.tell.reads_roll):
             # Its words show the state afterwards, but are said before those of the steps that it set off.
-            self.outcome.told.insert(calls_at, self._fill(branch.tell, roll))
+            self.outcome.told.insert(calls_at, self._fill(branch.tell, roll, thrown))
 
     def _call(self, call: Call, roll: Any) -> None:
         before, repeats = self.frame, call.repeats(self.frame, roll)
@@ -143,6 +146,7 @@ class DicePlayer(Player):
     def decide(self, step: Step) -> tuple[Branch | None, Any]:
         dice = step.dice(self.frame)
         roll: Any
+        earlier = len(self._roller.throws)
         if (
             self._attack
             and step.called == "attack"
@@ -161,6 +165,7 @@ class DicePlayer(Player):
             roll = sum(face in span(step.count) for pool in thrown.faces for face in pool)
         else:
             roll = self._roller.roll(dice, step.called).total
+        self.thrown += len(self._roller.throws) - earlier
         return step.branch_for(self.frame, roll), roll
 
 

@@ -48,6 +48,7 @@ class PickingPlayer(Player):
         if not self._picks or self._picks[0] not in range(len(groups)):
             raise _Fork(len(groups))
         group = groups[self._picks.pop(0)]
+        self.thrown += 1
         self.eventful |= not self.uneventful([group])
         self.throws.append(Throw(step.called, step.dice(self.frame), _results_text(step, group)))
         return self.known_roll(group)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from dwindle.campaign.commands.using import dice_for, report, take_step
+from dwindle.campaign.commands.using import dice_for, reading, report, store_supply, take_step
 from dwindle.campaign.play import Play, open_to_players
 from dwindle.campaign.things import Item, Secrecy
 from dwindle.errors import DwindleError
@@ -95,9 +95,11 @@ def _check(
     step = supply.rule.answers.get("fight-end")
     if step and step.applies(supply.frame):
         outcome, throws = take_step(play, item, step, given, no_roll=no_roll, picks=picks)
-        if outcome.rolled or outcome.supply != supply:
+        if outcome.rolled or outcome.told or reading(outcome.supply) != reading(supply):
             report(play, replace(item, waiting=False), "after the fight", outcome, throws)
             return True
+        if outcome.supply != supply:
+            item = store_supply(play.world, item, outcome.supply)
     if item.waiting:
         play.tell_of(play.world.put(replace(item, waiting=False)), f"{play.world.title(item)} no longer owes a check.")
     return item.waiting

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -38,18 +39,22 @@ def report(
 ) -> None:
     """Store what happened to an item, and say it in the words that each viewer may read."""
     world, after = play.world, outcome.supply
-    before, opening = world.supply(item), f"{world.title(item)}, {doing}."
+    before, uses = world.supply(item), f"{world.owner(item).name} uses {item.name}"
+    opening = f"{uses}." if doing == "use" else f"{world.title(item)}, {doing}."
 
     def wording(secret: bool) -> str:
-        rolls = [] if secret else [f"{str(throw)[:1].upper()}{str(throw)[1:]}." for throw in throws]
-        said = [told.text for told in outcome.told if not (secret and told.gives_away)]
+        rolls = [
+            (nth, f"{str(throw)[:1].upper()}{str(throw)[1:]}.") for nth, throw in enumerate(throws, 1) if not secret
+        ]
+        said = [(told.after, told.text) for told in outcome.told if not (secret and told.gives_away)]
+        story = [sentence for _, sentence in sorted(rolls + said, key=itemgetter(0))]
         now = reading(after, secret)
         closing = f"{'Still' if now == reading(before, secret) else 'Now'} {now}."
-        offer = f"To take the offer, use {listing(outcome.offers, 'or')}." if outcome.offers else ""
-        return " ".join(filter(None, [opening, *_shortened(rolls), *_shortened(said), extra, closing, offer]))
+        offer = f"If you choose to, use {listing(outcome.offers, 'or')}." if outcome.offers else ""
+        return " ".join(filter(None, [opening, *_shortened(story), extra, closing, offer]))
 
     result = f"{'it fails' if outcome.failed else 'it works'}.{' A mishap!' if outcome.mishap else ''}"
-    hidden = f"{world.owner(item).name} uses {item.name}: {result}" if used else ""
+    hidden = f"{uses}: {result}" if used else ""
     play.tell_of(item, wording(False), wording(True), hidden, throws[-MOST_SHOWN:])
     store_supply(world, item, after, outcome.offers)
 
