@@ -31,7 +31,7 @@ def test_a_gap_in_an_action_outside_the_routine_is_an_error():
     assert (problem.key, problem.error) == ("actions.wave", True)
     assert "nothing covers a roll of 6 on d6. Add a last result" in problem.cause
     assert problem.cause.endswith("This happens with flame=dim.")
-    with pytest.raises(DwindleError, match=r"torch cannot be played\. actions\.wave"):
+    with pytest.raises(DwindleError, match=r"torch cannot be played: line 6, actions\.wave"):
         require_playable(supply(text))
 
 

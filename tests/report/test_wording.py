@@ -55,7 +55,8 @@ def test_results_come_in_order_and_say_when_a_track_decides():
 
 
 def test_a_result_that_does_nothing_stays_if_a_later_label_leans_on_it():
-    text = 'state.die = ["d8", "d6", "dry"]\n[actions.use]\nroll = "{die}"\nresults = [{ on = "3+" }, { do = "lower die" }]'
+    text = 'state.die = ["d8", "d6", "dry"]\n[actions.use]\nroll = "{die}"\n'
+    text += 'results = [{ on = "3+" }, { do = "lower die" }]'
     assert house(text)["Use"][1:] == ["  3 or more: Nothing happens.", "  Otherwise: Move die a step toward dry."]
 
 

@@ -1,20 +1,23 @@
 """The faults of a rule that show only when it is played."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dwindle.analysis.chain import MOST_STATES, Progress
 from dwindle.analysis.lifetime import Odds
 from dwindle.errors import DwindleError
-from dwindle.supply import Frame, Rule, Supply, Variable
+from dwindle.supply import PERIODS, Frame, Rule, Supply, Variable, compile_rule
+from dwindle.supply.lines import RuleMistake, line_of, place
 from dwindle.supply.survey import Survey, key_of, values_to_try
 from dwindle.supply.variables import show
 from dwindle.text import listing
 
 MOST_WORK = 150_000
 """Steps followed with the rule's own settings. Half as many again are shared among other settings."""
+MOST_PROBLEMS = 20
 _MOST_VARIANTS = 24
 
 
@@ -24,19 +27,37 @@ class Problem(Struct, frozen=True):
     key: str
     cause: str
     error: bool = False
+    line: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.key}: {self.cause}"
+        return f"{place(self.key, self.line)}: {self.cause}"
 
 
 def require_playable(supply: Supply) -> None:
     """Refuse a rule that, with these settings, would break down in play."""
     for key, cause in Survey(supply, MOST_WORK).mistakes.items():
-        raise DwindleError(f"The rule {supply.rule.name} cannot be played. {key}: {cause}")
+        where = place(key, line_of(supply.rule.text, key))
+        raise DwindleError(f"The rule {supply.rule.name} cannot be played: {where}: {cause}")
+
+
+def check_text(text: str, given: Mapping[str, str] | None = None, progress: Progress | None = None) -> list[Problem]:
+    """The problems of a rule file, which need not compile. `given` holds the settings to check it with."""
+    try:
+        rule = compile_rule(text)
+    except RuleMistake as mistake:
+        return [Problem(mistake.key, mistake.cause, True, mistake.line)]
+    except DwindleError as error:
+        return [Problem("", str(error), True)]
+    return check(Supply.of(rule, given), progress)
 
 
 def check(supply: Supply, progress: Progress | None = None) -> list[Problem]:
     """Errors, or if there are none, warnings. A rule is tried from this start, and with other settings too."""
+    problems = _problems(supply, progress)[:MOST_PROBLEMS]
+    return [replace(problem, line=line_of(supply.rule.text, problem.key)) for problem in problems]
+
+
+def _problems(supply: Supply, progress: Progress | None) -> list[Problem]:
     survey = Survey(supply, MOST_WORK)
     if survey.mistakes:
         return [Problem(key, cause, error=True) for key, cause in survey.mistakes.items()]
@@ -112,10 +133,12 @@ def _ending(supply: Supply, survey: Survey, progress: Progress | None) -> Iterat
         yield Problem("dry", f"From {_place(rule, trapped[0])} it can never run dry, whatever is done. {fix}.")
     elif stalled:
         fix = 'Say what uses it up with routine = "do ...", or with answers'
+        if period := next((period for period in PERIODS if period in rule.answers and rule.unit not in PERIODS), None):
+            fix = f'If it runs out as time passes, add unit = "{period}"'
         cause = f"From {_place(rule, stalled[0])} it never runs dry, however many {rule.unit}s pass"
         yield Problem("routine", f"{cause}, so it has no mean life. {fix}.")
     if not survey.whole:
-        cause = f"It has too many states to check them all; the nearest {len(survey.moves):,} are sound."
+        cause = f"It has too many states or results to check them all, so only {len(survey.moves):,} states were tried."
         yield _too_many(rule, survey.frames[:MOST_STATES], cause)
 
 

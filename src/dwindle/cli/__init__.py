@@ -20,6 +20,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
     "Odds and design": {"odds": "odds", **dict.fromkeys(("compare", "fit", "forecast"), "design")},
+    "House rules": dict.fromkeys(("rules", "draft", "check", "adopt", "retire", "cards"), "rules"),
     "Campaigns": {
         **dict.fromkeys(("new", "switch", "campaigns"), "campaigns"),
         **dict.fromkeys(("import", "export"), "transfer"),

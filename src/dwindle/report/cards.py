@@ -12,6 +12,9 @@ from msgspec.structs import replace
 
 from dwindle.analysis.chain import Progress
 from dwindle.analysis.lifetime import Odds
+from dwindle.campaign.things import Item
+from dwindle.campaign.views import ItemView, open_supplies, see_item
+from dwindle.campaign.world import World
 from dwindle.errors import DwindleError
 from dwindle.report.odds import assumptions, odds_sentences
 from dwindle.report.wording import Wording, wording
@@ -50,10 +53,21 @@ def cards(supplies: Iterable[tuple[str, Supply]], progress: Progress | None = No
     return made
 
 
-def blind_card(title: str, state: str | None) -> Card:
-    """For an item whose rule is the GM's secret. It is given only what players may see."""
-    tracks = [Track("Now", "", [(state, True)], open=True)] if state else []
-    return Card(title, "Tell the GM each time that you use it. The GM rolls.", tracks)
+def party_cards(world: World, players: bool, progress: Progress | None = None) -> list[Card]:
+    """A card for each supply that the party carries. The players' set has no more on it than their screens do."""
+    carried = [item for item in world.all(Item) if item.rule and not world.owner(item).monster]
+    if not carried:
+        raise DwindleError("The party carries no supplies yet. Add an item, or name a rule to print.")
+    known = {item.key: (world.title(item), supply) for item, supply in open_supplies(world, players)}
+    shown = [item.key for item in carried if item.key in known]
+    made = dict(zip(shown, cards(map(known.__getitem__, shown), progress), strict=True))
+    return [made.get(item.key) or _blind_card(see_item(world, item, players)) for item in carried]
+
+
+def _blind_card(item: ItemView) -> Card:
+    tracks = [Track("Now", "", [(item.sheet, True)], open=True)] if item.sheet else []
+    grade = f" Identified as {item.grade}." if item.grade else ""
+    return Card(f"{item.owner}'s {item.name}", f"Tell the GM each time that you use it. The GM rolls.{grade}", tracks)
 
 
 def cards_page(made: list[Card]) -> str:

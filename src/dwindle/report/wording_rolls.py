@@ -14,7 +14,7 @@ from dwindle.supply.expressions import Blank, Expression
 from dwindle.supply.rule import Branch
 from dwindle.supply.variables import span
 
-_MOST_LISTED_RESULTS = 1_000
+_MOST_TESTS = 3_000
 
 
 class Case(Struct, frozen=True):
@@ -109,4 +109,4 @@ def _every_result(step: Step, terms: Terms) -> list[Any] | None:
         results = replace(step, branches=()).groups(terms.frame)[0][0].results
     except DwindleError:
         return None
-    return results if len(results) <= _MOST_LISTED_RESULTS else None
+    return results if len(results) * len(step.branches) <= _MOST_TESTS else None

@@ -1,7 +1,6 @@
 """From the text of a rule file to a `Rule`."""
 
 import re
-import tomllib
 from functools import lru_cache
 
 from dwindle.errors import DwindleError
@@ -20,11 +19,11 @@ from dwindle.supply.expressions import (
     reference,
     template,
 )
+from dwindle.supply.lines import RuleMistake, line_of, read_toml
 from dwindle.supply.rule import PERIODS, Branch, Call, Effect, Rule, Step, periods_passing
 from dwindle.supply.steps import StepCompiler, read_guards
-from dwindle.supply.supply import Supply
-from dwindle.supply.tables import TOP_KEYS, RuleMistake, Table
-from dwindle.supply.variables import BLANK, BOTTOM_RUNG, Role, Variable
+from dwindle.supply.tables import MOVE_UP, TOP_KEYS, Table
+from dwindle.supply.variables import BLANK, BOTTOM_RUNG, Role, Value, Variable
 from dwindle.text import plural, whole, yes_or_no
 
 FORMAT = 1
@@ -36,14 +35,22 @@ _SECTIONS: dict[str, Role] = {"settings": "setting", "habits": "habit", "state":
 @lru_cache(maxsize=128)
 def compile_rule(text: str) -> Rule:
     """Compile a rule file, or name the line or key that is wrong."""
+    try:
+        return _compile(text)
+    except RuleMistake as mistake:
+        raise RuleMistake(mistake.key, mistake.cause, mistake.line or line_of(text, mistake.key)) from None
+
+
+def _compile(text: str) -> Rule:
     top = _top_table(text)
     name, unit = _word(top, "name", None), _word(top, "unit", "use")
-    variables = _variables(top, unit)
+    defaults = list(BLANK)
+    variables = _variables(top, unit, defaults)
     state = [variable for variable in variables.values() if variable.role == "state"]
     scope = {key: reference(variable) for key, variable in variables.items()}
     with top.at("dry"):
-        scope["dry"] = expression(top.text("dry"), scope, "flag") if "dry" in top else _at_bottom(state[0])
-    compiler = StepCompiler(top, scope, len(BLANK) + len(variables))
+        scope["dry"] = expression(top.text("dry"), scope, "flag") if "dry" in top else _at_bottom(state)
+    compiler = StepCompiler(top, scope, defaults)
     steps = {key: compiler.step(key) for key in compiler.tables}
     answering, answers = top.table("answers", ANSWERS), {}
     for event in answering.entries:
@@ -56,7 +63,7 @@ def compile_rule(text: str) -> Rule:
         sheet_dry = template(top.text("sheet-dry"), scope) if "sheet-dry" in top else None
     with top.at("replaces-reload"):
         replaces_reload = yes_or_no(top.text("replaces-reload", "no"), "it")
-    rule = Rule(
+    return Rule(
         name=name,
         title=top.text("title", name),
         about=top.text("about", ""),
@@ -82,19 +89,12 @@ def compile_rule(text: str) -> Rule:
         shorthands=_shorthands(top, scope),
         replaces_reload=replaces_reload,
     )
-    with top.at("a default or start"):
-        Supply.of(rule)
-    return rule
 
 
 def _top_table(text: str) -> Table:
     if len(text) > MOST_RULE_BYTES:
         raise DwindleError(f"A rule file has at most {MOST_RULE_BYTES:,} characters.")
-    try:
-        entries = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        advice = 'Text goes in straight quotes, as in roll = "d6", and a { ... } stays on one line.'
-        raise DwindleError(f"{error}. {advice}") from None
+    entries = read_toml(text)
     version = whole(entries.get("format", FORMAT), "format", 1)
     if version > FORMAT:
         raise DwindleError(f"This rule file has format {version}, from a newer Dwindle. Upgrade Dwindle to use it.")
@@ -108,7 +108,7 @@ def _word(top: Table, key: str, default: str | None) -> str:
     return next((unit for unit in ("fight", "use", *PERIODS) if key == "unit" and word == plural(unit)), word)
 
 
-def _variables(top: Table, unit: str) -> dict[str, Variable]:
+def _variables(top: Table, unit: str, defaults: list[Value]) -> dict[str, Variable]:
     variables: dict[str, Variable] = {}
     for section, role in _SECTIONS.items():
         table = top.table(section)
@@ -121,11 +121,18 @@ def _variables(top: Table, unit: str) -> dict[str, Variable]:
             if name in variables:
                 raise RuleMistake(table.where(name), f"there is already a {variables[name].role} of that name")
             earlier = {key: reference(variable) for key, variable in variables.items()}
-            variables[name] = declare(table, name, role, len(BLANK) + len(variables), earlier)
+            try:
+                variables[name] = declare(table, name, role, defaults, earlier)
+            except RuleMistake:
+                if name in TOP_KEYS:
+                    raise RuleMistake(table.where(name), f"this does not belong under {section}. {MOVE_UP}") from None
+                raise
     return variables
 
 
-def _at_bottom(variable: Variable) -> Expression:
+def _at_bottom(state: list[Variable]) -> Expression:
+    """A yes or no, such as `lit`, is seldom what runs out."""
+    variable = min(state, key=lambda each: each.kind == "flag")
     value = reference(variable)
     if variable.kind == "flag":
         return negate(value)

@@ -5,12 +5,15 @@ import re
 from dwindle.errors import DwindleError
 from dwindle.supply.expressions import NAME, Reader, Scope, constant, expression
 from dwindle.supply.tables import Table
-from dwindle.supply.variables import BLANK, SPAN, Kind, Role, Variable, rungs
+from dwindle.supply.variables import BLANK, SPAN, Kind, Role, Value, Variable, rungs
 from dwindle.text import hint
 
 
-def declare(parent: Table, name: str, role: Role, slot: int, earlier: Scope) -> Variable:
-    """`name = 5`, `name = ["lots", "some"]` and the like are short for a table with only a default or only words."""
+def declare(parent: Table, name: str, role: Role, defaults: list[Value], earlier: Scope) -> Variable:
+    """`name = 5`, `name = ["lots", "some"]` and the like are short for a table with only a default or only words.
+
+    The variable takes the next slot of `defaults`, which holds the default of each one declared so far.
+    """
     first = "start" if role == "state" else "default"
     entry = parent.entries[name]
     if not isinstance(entry, dict):
@@ -19,7 +22,7 @@ def declare(parent: Table, name: str, role: Role, slot: int, earlier: Scope) -> 
     table = Table(entry, parent.where(name), keys)
     # A limit that moved during play could strand a state outside it.
     settings = {key: part for key, part in earlier.items() if part.variable and part.variable.role == "setting"}
-    variable = Variable(name, role, "word", slot, constant(0).get, table.text("about", ""))
+    variable = Variable(name, role, "word", len(defaults), constant(0).get, table.text("about", ""))
     with parent.at(name):
         if "ladder" in table:
             _on_ladder(variable, table.text("ladder").casefold(), settings)
@@ -42,6 +45,8 @@ def declare(parent: Table, name: str, role: Role, slot: int, earlier: Scope) -> 
             reader = Reader(table.text(first), settings)
             variable.default = reader.value_for(variable).get
             reader.finish()
+        default = variable.default(frame := tuple(defaults), 0)
+        defaults.append(variable.read(default, frame) if variable.kind == "number" else default)
     return variable
 
 

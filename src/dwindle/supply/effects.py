@@ -34,7 +34,7 @@ def read_effect(text: str, scope: Scope, find_step: Callable[[str], Step]) -> Ef
             verb, variable, amount, when, _applying(variable.slot, _new_value(verb, variable, amount), when)
         )
     else:
-        raise DwindleError(f"an effect cannot start with '{verb}'. It starts with one of {', '.join(VERBS)}")
+        raise DwindleError(f"an effect cannot start with '{verb}'. {hint(verb, VERBS)}")
     reader.finish()
     return effect
 

@@ -175,7 +175,8 @@ class Reader:
     def _need(self, kind: Kind | None, part: Expression) -> Expression:
         if kind and part.kind != kind:
             wanted = "a condition, such as roll >= 5" if kind == "flag" else _KINDS.get(kind, f"a {kind}")
-            raise DwindleError(f"expected {wanted}, not {_KINDS.get(part.kind, part.kind)}")
+            signs = ". Compare with =, !=, <, <=, > or >= on each side of an and or an or" * (kind == "flag")
+            raise DwindleError(f"expected {wanted}, not {_KINDS.get(part.kind, part.kind)}{signs}")
         return part
 
     def _either(self) -> Expression:

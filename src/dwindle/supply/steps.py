@@ -1,5 +1,8 @@
 """Compiling the actions and steps of a rule file."""
 
+import re
+from functools import partial, reduce
+
 from msgspec.structs import replace
 
 from dwindle.dice import COIN, parse
@@ -7,10 +10,13 @@ from dwindle.errors import DwindleError
 from dwindle.supply.declarations import declare
 from dwindle.supply.effects import adjustable, read_effect
 from dwindle.supply.expressions import (
+    NAME,
     ROLL,
+    Blank,
     Expression,
     Reader,
     Scope,
+    Template,
     compare,
     constant,
     expression,
@@ -19,9 +25,10 @@ from dwindle.supply.expressions import (
     template,
     within,
 )
+from dwindle.supply.lines import RuleMistake
 from dwindle.supply.rule import Branch, Call, Effect, Guard, Step
-from dwindle.supply.tables import RuleMistake, Table
-from dwindle.supply.variables import Variable, span
+from dwindle.supply.tables import Table
+from dwindle.supply.variables import Value, Variable, span
 from dwindle.text import hint, yes_or_no
 
 DEEPEST_CALLS = 20
@@ -42,17 +49,41 @@ def read_guards(table: Table, key: str, scope: Scope) -> tuple[Guard, ...]:
     return tuple(guards)
 
 
+def _covering(text: str) -> Expression:
+    if text in ("else", "otherwise", "any", "other"):
+        raise DwindleError('for every other roll, leave "on" out of the last result')
+    results = span(text)
+    return replace(within(ROLL, constant(text)), get=lambda _frame, roll: roll in results)
+
+
+def _check_dice(roll: Template, scope: Scope) -> None:
+    """A roll with no dice in it would always give the same result, and look as if it had been rolled."""
+    written = "".join(part if isinstance(part, str) else " " for part in roll.parts)
+    for word in re.findall(NAME, written):
+        if (name := word if word in scope else word.removeprefix("d")) in scope and not re.match("d[0-9]*$", word):
+            raise DwindleError(f"a name in a roll goes in curly brackets, as in d{{{name}}} or d6+{{{name}}}")
+    blanks = [part.value for part in roll.parts if isinstance(part, Blank)]
+    if not roll.reads:
+        parse(roll.fill(()))
+    if "d" not in written and all(blank.kind == "number" for blank in blanks):
+        sides = f"{{{blanks[0].variable.name}}}" if blanks and blanks[0].variable else written.strip() or 6
+        raise DwindleError(f'it has no dice in it. For a die with that many sides, write roll = "d{sides}"')
+
+
 class StepCompiler:
     """Compiles a step when it is first named, so the order in the file does not matter and a loop shows."""
 
-    def __init__(self, top: Table, scope: Scope, first_slot: int) -> None:
+    def __init__(self, top: Table, scope: Scope, defaults: list[Value]) -> None:
         self.scope = scope
-        self.first_slot = first_slot
+        self._defaults = defaults
         self.arguments: list[Variable] = []
         self.compiled: dict[str, Step] = {}
         self._depth: dict[Step, int] = {}
         self._open: list[str] = []
         actions, steps = top.table("actions"), top.table("steps")
+        for section in (actions, steps):
+            for key in (key for key, entry in section.entries.items() if not isinstance(entry, dict)):
+                raise RuleMistake(section.where(key), f"each needs a heading of its own, such as [{section.path}.use]")
         self.actions = {name: actions.table(name, _ACTION_KEYS) for name in actions.names()}
         self.tables = self.actions | {name: steps.table(name, _STEP_KEYS) for name in steps.names()}
         if not self.actions:
@@ -99,7 +130,7 @@ class StepCompiler:
         takes = table.table("takes")
         arguments = []
         for argument in takes.names():
-            arguments.append(declare(takes, argument, "argument", self.first_slot + len(self.arguments), self.scope))
+            arguments.append(declare(takes, argument, "argument", self._defaults, self.scope))
             self.arguments.append(arguments[-1])
         scope = {**self.scope, **{argument.name: reference(argument) for argument in arguments}}
         is_action = name in self.actions
@@ -132,8 +163,8 @@ class StepCompiler:
         text = table.text("roll").casefold()
         with table.at("roll"):
             step.roll = template(f"{{{text}}}" if text in scope else text, scope)
-            if text != "coin" and not step.roll.reads:
-                parse(step.roll.fill(()))
+            if text != "coin":
+                _check_dice(step.roll, scope)
         with table.at("count"):
             span(step.count or "1")
         return _TOSS if text == "coin" else ROLL
@@ -165,7 +196,7 @@ class StepCompiler:
             when = expression(table.text("when"), scope, "flag") if "when" in table else None
         if "on" not in table:
             return when
-        text = table.text("on").casefold()
+        text = ",".join(table.texts("on")).casefold()
         with table.at("on"):
             if "roll" not in scope:
                 raise DwindleError('there is no roll to match. Give the step roll = "d6" or the like')
@@ -176,8 +207,8 @@ class StepCompiler:
             elif text in scope and scope[text].kind == "range":
                 on = within(ROLL, scope[text])
             else:
-                results = span(text)
-                on = replace(within(ROLL, constant(text)), get=lambda _frame, roll: roll in results)
+                pieces = re.split(r" ?, ?(?:or )?| or (?=[-0-9])", text)
+                on = reduce(partial(join, "or"), map(_covering, pieces))
         return join("and", on, when) if when else on
 
     def _branch(self, table: Table, scope: Scope, test: Expression | None) -> Branch:

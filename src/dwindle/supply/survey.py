@@ -82,10 +82,15 @@ class Survey:
             except DwindleError as error:
                 self._note(key, frame, error, set(self.rule.tracks))
 
-    def _note(self, key: str, frame: Frame, error: DwindleError, bearing: set[Variable]) -> None:
+    def _note(self, key: str, frame: Frame, error: DwindleError, bearing: set[Variable], fix: str = "") -> None:
         unusual = sorted((each.slot, each.name) for each in bearing if frame[each.slot] != self._start[each.slot])
         values = " ".join(f"{name}={show(frame[slot])}" for slot, name in unusual)
-        self.mistakes.setdefault(key, f"{error}{f' This happens with {values}.' if values else ''}")
+        self.mistakes.setdefault(key, f"{error}{f' This happens with {values}.' if values else ''}{fix}")
+
+    def _is_dry(self, frame: Frame) -> bool:
+        with suppress(DwindleError):
+            return self.rule.is_dry(frame)
+        return False
 
     def _spend(self, work: int) -> None:
         self._work -= work
@@ -107,7 +112,8 @@ class Survey:
                         reached |= self._branch(branch, now, roll) if branch else {now}
             except DwindleError as error:
                 key = "routine" if step is self.rule.routine else key_of(step)
-                self._note(key, frame, error, step.own_reads())
+                idle = not step.is_action and self._is_dry(frame)
+                self._note(key, frame, error, step.own_reads(), ' To skip it once dry, add when = "not dry".' * idle)
         return reached
 
     def _results(self, step: Step, frame: Frame) -> list[tuple[Branch | None, Any]]:
@@ -115,8 +121,9 @@ class Survey:
             return [(step.branch_for(frame, 0), 0)]
         key = (step, *[frame[each.slot] for each in self.rule.reads[step]])
         if key not in self._groups:
-            self._groups[key] = step.groups(frame)[0]
-            self._spend(sum(len(group.results) for group in self._groups[key]) // 4)
+            self._groups[key], ways = step.groups(frame)
+            results = sum(len(group.results) for group in self._groups[key])
+            self._spend(results * (len(step.branches) + ways.bit_length() // 16) // 8)
         return [(group.branch, group.results[0]) for group in self._groups[key]]
 
     def _branch(self, branch: Branch, frame: Frame, roll: Any) -> set[Frame]:

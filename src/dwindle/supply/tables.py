@@ -7,18 +7,13 @@ from typing import Any
 
 from dwindle.errors import DwindleError
 from dwindle.supply.expressions import NAME
+from dwindle.supply.lines import RuleMistake, plain_key
 from dwindle.text import hint, tidy
 
 MOST_ENTRIES = 100
+MOVE_UP = "Move it above the first [heading]."
 _RESERVED = {"roll", "dry", "coin", "yes", "no", "true", "false", "and", "or", "not", "in", "is", "if", "by", "to"}
 _RESERVED |= {"with", "times", "min", "max"}
-
-
-class RuleMistake(DwindleError):
-    """A mistake in a rule file, at a key such as `actions.use.results[2].do`."""
-
-    def __init__(self, key: str, cause: str) -> None:
-        super().__init__(f"{key}: {cause}{'' if cause.endswith(('.', '?', '…')) else '.'}")
 
 
 class Table:
@@ -28,15 +23,21 @@ class Table:
         if len(entries) > MOST_ENTRIES:
             raise RuleMistake(path, f"a table has at most {MOST_ENTRIES} entries")
         self.path = path
-        self.entries: dict[str, Any] = {key.casefold().replace("_", "-"): value for key, value in entries.items()}
+        self.entries: dict[str, Any] = {plain_key(key): value for key, value in entries.items()}
         if len(self.entries) < len(entries):
-            raise RuleMistake(path or "the file", "a key is given twice, in different letter case")
+            raise RuleMistake(path, "a key is given twice, in different letter case")
         for key in self.entries:
             if keys is not None and key not in keys:
-                advice = hint(key, keys)
-                if path and key in TOP_KEYS:
-                    advice = "Move it above the first [heading]."
-                raise RuleMistake(self.where(key), f"there is no such key. {advice}")
+                raise RuleMistake(self.where(key), f"there is no such key here. {self._advice(key, keys)}")
+
+    def _advice(self, key: str, keys: tuple[str, ...]) -> str:
+        if self.path and key in TOP_KEYS:
+            return MOVE_UP
+        if not self.path and key in ("roll", "results", "do", "tell"):
+            return "Move it under a heading such as [actions.use]."
+        if key == "when" and "refuse" in keys:
+            return 'To forbid an action, write refuse = { when = "...", tell = "the reason" }.'
+        return hint(key, keys)
 
     def __contains__(self, key: str) -> bool:
         return key in self.entries
@@ -90,9 +91,8 @@ class Table:
             if not re.fullmatch(NAME, name) or len(name) > 40:
                 raise RuleMistake(self.where(name), "a name is one short word, or words joined by hyphens")
             if name in _RESERVED:
-                raise RuleMistake(
-                    self.where(name), f"'{name}' already has a meaning in rule files. Choose another name"
-                )
+                advice = MOVE_UP if name in TOP_KEYS else "Choose another name"
+                raise RuleMistake(self.where(name), f"'{name}' already has a meaning in rule files. {advice}")
         return list(self.entries)
 
 

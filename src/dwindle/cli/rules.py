@@ -1,0 +1,187 @@
+"""Looking up rules, writing house rules, and printing cards."""
+
+import re
+from pathlib import Path
+
+import click
+
+from dwindle.analysis.check import check as find_problems
+from dwindle.analysis.check import check_text
+from dwindle.analysis.lifetime import Odds
+from dwindle.cli.acting import act, campaign_command
+from dwindle.cli.analysing import overwrite_option, save, watching
+from dwindle.cli.design import whole_specs
+from dwindle.cli.frame import current_campaign, house_rules, option, say, say_json, say_table, supply_from
+from dwindle.errors import DwindleError
+from dwindle.report import rulebook
+from dwindle.report.odds import life_phrase
+from dwindle.report.wording import plain_lines, wording
+from dwindle.supply import MOST_RULE_BYTES, Supply, builtin_names, builtin_rules, compile_rule
+from dwindle.supply.expressions import NAME
+from dwindle.supply.spec import load_rule, split_spec
+from dwindle.text import counted, plural, read_file, write_file
+
+USUAL_CARDS_FILE = "cards.html"
+
+
+@campaign_command("rules")
+@click.argument("name", nargs=-1)
+def rules(name: tuple[str, ...]) -> None:
+    """List the supply rules, or explain one. NAME may be any spec."""
+    if name:
+        supply = supply_from(name)
+        return say_json(rulebook.rule_data(supply)) if option("json") else _explain(supply)
+    built_in, house = (list(map(Supply.of, each)) for each in (builtin_rules(), house_rules().values()))
+    if option("json"):
+        return say_json({"rules": [rulebook.rule_data(supply) for supply in (*built_in, *house)]})
+    for heading, supplies in (("Built in", built_in), ("House rules", house)):
+        if supplies:
+            say(heading, bold=True)
+            say_table([_row(supply) for supply in supplies], "  ")
+    return say("For one rule's settings, steps and rulings: dwindle rules NAME", dim=True)
+
+
+def _row(supply: Supply) -> list[str]:
+    rule = supply.rule
+    return [rule.name, plural(rule.unit), rule.title + "".join(f", as in {s}" for s in rulebook.shorthands(supply)[:1])]
+
+
+def _explain(supply: Supply) -> None:
+    rule = supply.rule
+    say(f"{rule.name}: {rule.title}" if rule.title != rule.name else rule.name, bold=True)
+    for line in filter(None, [rule.about, f"Its life is counted in {plural(rule.unit)}."]):
+        say(line)
+    if written := rulebook.shorthands(supply):
+        say(f"Shorthand: {written[0]}")
+    variables = rule.variables.values()
+    tables: dict[str, list[tuple[str, ...]]] = {
+        heading: [rulebook.variable_row(each, supply) for each in variables if each.role == role]
+        for heading, role in (("Settings", "setting"), ("Habits", "habit"), ("State", "state"))
+    }
+    tables["Actions"] = []
+    for name, step in rule.actions.items():
+        takes = [rulebook.variable_row(each, supply) for each in step.arguments] or [("", "", "")]
+        tables["Actions"] += [(f"{name} {given}", choices, about or step.about) for given, choices, about in takes]
+    steps = wording(supply)
+    for passage in steps.passages:
+        heading = f"{passage.heading} ({passage.proviso})" if passage.proviso else passage.heading
+        tables.setdefault("Steps", []).extend((line,) for line in (heading, *plain_lines(passage.lines, "  ")))
+    tables.setdefault("Steps", []).extend([(steps.dry,)] if steps.dry else [])
+    tables |= {"Rulings": [(each,) for each in rule.rulings], "Credit": [(rule.credit,)] if rule.credit else []}
+    for heading, rows in tables.items():
+        if rows:
+            say()
+            say(heading, bold=True)
+            say_table(rows, "  ")
+
+
+@campaign_command("draft")
+@click.argument("rule")
+@click.argument("file", required=False, type=click.Path())
+@overwrite_option
+def draft(rule: str, file: str | None) -> None:
+    """Start a rule file from a built-in rule, or get a house rule's file back.
+
+    The new rule is named after FILE.
+
+    \b
+      dwindle draft usage-die rations.toml
+    """
+    if split_spec(rule)[1]:
+        raise DwindleError("Name the rule alone, and change its defaults in the new file.")
+    model = supply_from(rule).rule
+    path = Path(file or f"{compile_rule(rulebook.draft_of(model)).name}.toml").expanduser()
+    path = path if path.suffix.lower() == ".toml" else path.parent / f"{path.name}.toml"
+    name = "-".join(re.findall(NAME, path.stem.casefold()))[:40].rstrip("-")
+    text = rulebook.draft_of(model, None if name in builtin_names() else name)
+    name = compile_rule(text).name
+    write_file(path, text.encode(), bool(option("overwrite")))
+    if option("json"):
+        return say_json({"file": str(path), "name": name})
+    return say(f"Saved {path}, with the rule {name}. Edit it, then try: dwindle check {path}")
+
+
+@campaign_command("check")
+@click.argument("file", nargs=-1, required=True)
+def check(file: tuple[str, ...]) -> None:
+    """Look for mistakes in a rule file, in every state that play can reach.
+
+    Settings may follow FILE, as in a spec. An error stops the rule from being played, and a warning does not.
+    """
+    spec = " ".join(file)
+    head, given = split_spec(spec)
+    with watching("Checking") as progress:
+        if head.lower().endswith(".toml") or Path(head).is_file():
+            text = read_file(head, MOST_RULE_BYTES)
+            problems = check_text(text, given, progress)
+        else:
+            supply = supply_from(spec)
+            text, given = supply.rule.text, {name: str(value) for name, value in supply.chosen().items()}
+            problems = find_problems(supply, progress)
+        errors = sum(problem.error for problem in problems)
+        life = "" if problems else _life(Odds(Supply.of(compile_rule(text), given), progress=progress))
+    if option("json"):
+        say_json({"playable": not errors, "problems": problems})
+    else:
+        for problem in problems:
+            say(f"{'Error' if problem.error else 'Warning'}: {problem}", fg="red" if problem.error else "yellow")
+        if not errors:
+            say(
+                f"{head} can be played, with {counted(len(problems), 'warning')}."
+                if problems
+                else f"{head} is sound{life}."
+            )
+    if errors:
+        raise DwindleError(f"{head} cannot be played until that is mended.")
+
+
+def _life(odds: Odds) -> str:
+    try:
+        return f". It lasts {life_phrase(odds)}"
+    except DwindleError as error:
+        return f", but has no odds. {str(error).removesuffix('.')}"
+
+
+@campaign_command("adopt")
+@click.argument("file", type=click.Path())
+@click.option("--apply", is_flag=True, help="Also move items on an earlier version to this one, keeping their state.")
+def adopt(file: str, apply: bool) -> None:
+    """Save a rule file in the campaign as a house rule, which any spec can then name."""
+    saved = None if Path(file).expanduser().is_file() else house_rules().get(file.casefold())
+    text = (saved or load_rule(file)).text
+    entry = act(lambda campaign: campaign.save_rule(text, apply=apply))
+    if entry.facts.get("behind") and not option("json"):
+        say(f"To apply it: dwindle adopt {compile_rule(text).name} --apply", dim=True)
+
+
+@campaign_command("retire")
+@click.argument("name")
+def retire(name: str) -> None:
+    """Remove a house rule from the campaign. Items that follow it keep their copy."""
+    act(lambda campaign: campaign.remove_rule(name))
+
+
+@campaign_command("cards")
+@click.argument("specs", nargs=-1, metavar="[SPEC]...")
+@click.option("--gm", is_flag=True, help="Print hidden items and secret odds in full, for the GM's eyes.")
+@click.option("--output", "-o", type=click.Path(), metavar="FILE.html", help=f"Where to save ({USUAL_CARDS_FILE}).")
+@overwrite_option
+def cards(specs: tuple[str, ...], gm: bool, output: str | None) -> None:
+    """Make printable cards, with steps, tracks and odds, for some specs or the whole party."""
+    from dwindle.report import cards as printing
+
+    path = Path(output or USUAL_CARDS_FILE).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise DwindleError(f"Give a file whose name ends in .html, not '{output}'. A browser can print it to PDF.")
+    supplies = [("", supply_from(spec)) for spec in whole_specs(specs)]
+    with watching("Making cards") as progress:
+        made = (
+            printing.cards(supplies, progress)
+            if specs
+            else printing.party_cards(current_campaign().world(), not gm, progress)
+        )
+    earlier_cards = path.is_file() and b"<title>Supply cards</title>" in path.read_bytes()
+    save(str(path), printing.cards_page(made), expendable=earlier_cards)
+    if option("json"):
+        return say_json({"file": str(path), "cards": [card.title for card in made]})
+    return say(f"Open it in a browser to print {counted(len(made), 'card')}.")

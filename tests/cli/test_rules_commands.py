@@ -1,0 +1,98 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from dwindle.supply import builtin_names
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def revise(path, old, new):
+    text = Path(path).read_text("utf-8")
+    assert old in text
+    Path(path).write_text(text.replace(old, new), "utf-8")
+
+
+def test_rules_lists_built_in_and_house_rules(dwindle):
+    dwindle(["adopt", str(EXAMPLES / "torch.toml")])
+    listed = dwindle.json("rules")["rules"]
+    assert [(rule["name"], rule["house"]) for rule in listed] == [(name, False) for name in builtin_names()] + [
+        ("torch", True)
+    ]
+    assert "House rules\n  torch  turns  A torch" in dwindle("rules")
+
+
+def test_one_rule_is_explained_with_the_settings_given(dwindle):
+    text = dwindle("rules LARA base=7")
+    for part in ("base=7", "find amount=little  lots, some or little", "Set TN to 7.", "A tie passes", "Matt Steflik"):
+        assert part in text
+    assert "Did you mean lara?" in dwindle.refuses("rules larra")
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_a_draft_has_the_odds_of_its_model(dwindle, name):
+    assert dwindle.json(f"draft {name}") == {"file": f"my-{name}.toml", "name": f"my-{name}"}
+    assert dwindle.json(f"odds my-{name}.toml")["mean"] == dwindle.json(f"odds {name}")["mean"]
+
+
+def test_a_draft_is_named_after_its_file_and_never_overwrites_unasked(dwindle):
+    assert dwindle.json("draft Ud8 'Iron Rations'")["name"] == "iron-rations"
+    assert "--overwrite" in dwindle.refuses("draft wand 'Iron Rations.toml'")
+    assert "d12" in Path("Iron Rations.toml").read_text("utf-8")
+    dwindle("draft wand 'Iron Rations.toml' --overwrite")
+    assert "d12" not in Path("Iron Rations.toml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.name)
+def test_the_examples_are_sound(dwindle, path):
+    assert "is sound. It lasts about" in dwindle(["check", str(path)])
+
+
+def test_an_error_fails_the_check_and_a_warning_does_not(dwindle):
+    shutil.copy(EXAMPLES / "torch.toml", ".")
+    revise("torch.toml", '"lower flame"', '"set flame to out"')
+    assert "Warning: line 5, state.flame: It can never be dim or guttering." in dwindle("check torch.toml")
+    revise("torch.toml", "{},", '{ on = "4-5" },')
+    assert "cannot be played" in dwindle.refuses("check torch.toml")
+    assert "nothing covers a roll of 6" in dwindle.refuses("adopt torch.toml")
+
+
+def test_a_torch_burns_only_while_lit_and_keeps_its_state_through_a_revision(dwindle):
+    def state():
+        return dwindle.json("show")["items"][0]["state"]
+
+    shutil.copy(EXAMPLES / "torch.toml", ".")
+    dwindle("adopt torch.toml")
+    dwindle("add Mira Torch torch")
+    dwindle("pass turn 50")
+    dwindle("use Torch light")
+    dwindle("pass turn --rolled 3")
+    assert state() == {"flame": "dim", "lit": True}
+    revise("torch.toml", '"1-3"', "1")
+    assert "dwindle adopt torch --apply" in dwindle("adopt torch.toml")
+    dwindle("adopt torch --apply")
+    dwindle("pass turn --rolled 3")
+    assert state() == {"flame": "dim", "lit": True}
+    dwindle("retire torch")
+    assert "no rule 'torch'" in dwindle.refuses("odds torch")
+
+
+def test_the_players_cards_are_the_same_whatever_the_secrets(dwindle):
+    pages = []
+    for at, (hidden, secret) in enumerate([("wand die=6", "lights die=4"), ("lara tn=9", "lights die=20 mishap=5")]):
+        dwindle(f"add Mira Rod {hidden} --hidden --campaign {at}.dwindle")
+        dwindle(f"add Mira Lamp {secret} --secret-odds --campaign {at}.dwindle")
+        dwindle(f"add Mira Bow ammo-die --campaign {at}.dwindle")
+        assert dwindle.json(f"cards --campaign {at}.dwindle")["cards"] == ["Mira's Rod", "Mira's Lamp", "Mira's Bow"]
+        pages.append(Path("cards.html").read_text("utf-8"))
+    assert pages[0] == pages[1]
+    assert ">green<" in pages[0]
+    dwindle("cards --gm --campaign 1.dwindle")
+    assert "Roll a d20." in Path("cards.html").read_text("utf-8")
+
+
+def test_cards_replace_only_earlier_cards(dwindle):
+    Path("cards.html").write_text("mine")
+    assert "--overwrite" in dwindle.refuses("cards wand")
+    assert dwindle.json("cards lara mode=burst Ud8 -o two.html")["cards"] == ["Load and target number", "The usage die"]
