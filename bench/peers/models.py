@@ -93,7 +93,8 @@ def solve(start, step):
     now, units, percentiles = Die([start]), 0, []
     for percent in (10, 50, 90):
         while now.quantity(0) * 100 < percent * now.denominator():
-            now, units = now.map(unit, star=False), units + 1
+            # A little quicker than `map`, and many times quicker than `map_and_time`.
+            now, units = Die(list(map(unit, now)), times=now.quantities()), units + 1
         percentiles.append(units)
     return mean, percentiles
 

@@ -82,9 +82,9 @@ class Chain:
 
     def explore(self, depth: int | None = None) -> None:
         """Walk from every state that the first `depth` units can start in, or from all."""
-        frames, numbers, effort = self.frames, self._numbers, self.effort
-        state = len(self.moves)
-        while state < len(frames) and (depth is None or self.depth < depth):
+        frames, numbers, effort, step = self.frames, self._numbers, self.effort, self._step
+        state, seen = len(self.moves), len(frames)
+        while state < seen and (depth is None or self.depth < depth):
             if state >= effort.states or self.move_count > effort.moves or self._results > effort.results:
                 raise TooLarge(
                     f"That supply has more than {effort.states:,} states, or too many ways between them, which is past "
@@ -92,12 +92,13 @@ class Chain:
                 )
             if state % 32 == 31:
                 self.progress(state / effort.states)
-            row = self._step(frames[state])
+            row = step(frames[state])
             moves = {}
             for frame, weight in row.live.items():
-                target = numbers.setdefault(frame, len(frames))
-                if target == len(frames):
+                target = numbers.setdefault(frame, seen)
+                if target == seen:
                     frames.append(frame)
+                    seen += 1
                 elif target < state:
                     self._only_onward = False
                 moves[target] = weight
@@ -108,7 +109,7 @@ class Chain:
             state += 1
             if state == self._layer_end:
                 self.depth += 1
-                self._layer_end = len(frames)
+                self._layer_end = seen
 
     def cut_short(self) -> None:
         """Take the supply to run dry in its first unit from any state not yet walked from."""

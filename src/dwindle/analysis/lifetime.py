@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -118,13 +119,15 @@ class Odds:
     def working(self) -> Fraction | None:
         """The mean number of units that have their effect."""
         mean = self.mean
-        return mean - (self.over_life("failed") or 0) if mean and any(row.failed for row in self.chain.rows) else mean
+        if mean is None or not any(map(attrgetter("failed"), self.chain.rows)):
+            return mean
+        return mean - (self.over_life("failed") or 0)
 
     def over_life(self, tally: str) -> Fraction | None:
         """The mean sum of one of a `Unit`'s tallies over the whole life, or None if it may never run dry."""
         if self._dry:
             return Fraction(0)
-        return None if self.chain.safe else exact.lifelong(self.chain, [getattr(row, tally) for row in self.chain.rows])
+        return None if self.chain.safe else exact.lifelong(self.chain, list(map(attrgetter(tally), self.chain.rows)))
 
     @property
     def percentiles(self) -> "Percentiles":

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from itertools import islice, product
 from math import inf
+from operator import itemgetter
 
 from dwindle.analysis.chain import Progress, TooLarge
 from dwindle.analysis.lifetime import Odds
@@ -66,13 +67,13 @@ class Candidate:
     def steps(self) -> int:
         """How many ways it can read on a sheet."""
         slots = [track.slot for track in self.odds.supply.rule.tracks]
-        return len({tuple(frame[slot] for slot in slots) for frame in self.odds.chain.frames})
+        return len(set(map(itemgetter(*slots), self.odds.chain.frames))) if slots else 1
 
     @cached_property
     def fuss(self) -> tuple[int, int, int]:
         """Less is simpler at the table: the steps to track, the kinds of dice in a ladder, then the settings."""
         dice = max((len(set(str(value).split(">"))) for value in self.values.values()), default=1)
-        return self.steps, dice, len(self.odds.supply.spec.split())
+        return self.steps, dice, len(self.odds.supply.chosen())
 
     @cached_property
     def marks(self) -> tuple[int | None, ...]:

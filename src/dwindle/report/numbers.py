@@ -30,18 +30,19 @@ def _approx(value: Fraction | None) -> float | None:
 
 def about(value: Fraction | float) -> str:
     """A mean as someone would say it: `8.3`, `20`, `1,250` or `3.4 million`."""
-    if abs(value) < 10**6:
-        return f"{float(value):,.0f}" if abs(value) >= 10 else f"{float(value):.2g}"
-    if abs(value) >= 10**15:
+    whole = abs(int(value))
+    if whole < 10**6:
+        return f"{float(value):,.0f}" if whole >= 10 else f"{float(value):.2g}"
+    if whole >= 10**15:
         digits, power = f"{Context(prec=2).create_decimal(int(value)):.1e}".split("e+")
         return f"{digits} × 10^{power}"
-    size = next(size for size in _GREAT if abs(value) >= size)
+    size = next(size for size in _GREAT if whole >= size)
     return f"{round(float(value) / size, 1):g} {_GREAT[size]}"
 
 
 def precise(value: Fraction | float) -> str:
     """A mean to two decimal places, for a table."""
-    return f"{float(value):,.2f}".rstrip("0").rstrip(".") if abs(value) < 10**6 else about(value)
+    return f"{float(value):,.2f}".rstrip("0").rstrip(".") if abs(int(value)) < 10**6 else about(value)
 
 
 def percent(chance: Fraction | float) -> str:

@@ -154,7 +154,9 @@ class Walk:
         return spread
 
     def _call(self, call: Call, roll: Any, outside: bool, frame: Frame) -> Spread:
-        self._spend(1)
+        self._work += 1
+        if not (call.when or call.times or call.using):
+            return self._step(call.step, outside, frame)
         if not (repeats := call.repeats(frame, roll)):
             return {frame: 1}, 1
         spread = self._step(call.step, outside, call.enter(frame, roll) if call.using else frame)
