@@ -11,8 +11,10 @@ from dwindle.combat.fighter import Combatant, Fighter, wounded
 from dwindle.combat.house import HouseRules
 from dwindle.combat.stances import shares, why_not_guard
 from dwindle.dice import Roll, Roller, parse
-from dwindle.dice.explore import roll_against
+from dwindle.dice.explore import for_gist
 from dwindle.errors import DwindleError
+
+MOST_COVER = WORST_AC - BEST_AC
 
 Bonuses = tuple[tuple[str, int], ...]
 
@@ -33,8 +35,9 @@ class Blow(Struct):
     parry: Roll | None = None
     damage_rolls: tuple[Roll, ...] = ()
     damage_bonuses: Bonuses = ()
+    dealt: int = 0
     damage: int = 0
-    """Hit points taken."""
+    """Hit points taken: what was dealt, unless it only stuns."""
     got_inside: bool = False
     silver_dice: int = 0
     """How many damage dice a silvered weapon rolled: the `dice` of the silver rule's `hit`."""
@@ -103,12 +106,14 @@ def attack(
     surprise: bool = False,
     together: bool = False,
     parry: bool = True,
+    cover: int | None = None,
 ) -> Blow:
     """Resolve one attack with the attacker's weapon, or raise the reason why it cannot be made.
 
     `others` is the rest of the fight, for guards and daggers. `together` says that the sides act at once this round.
-    Dice are asked for in this order: armor and defend dice not yet rolled this round, the d20, attack dice, the
-    parry, damage, damage dice.
+    `cover` is the target's AC from guards and combat dice, for a caller that has settled it already. Dice are asked
+    for in this order: armor and defend dice not yet rolled this round, the d20, attack dice, the parry, damage,
+    damage dice.
     """
     if reason := why_not_attack(attacker, target, rules, others):
         raise DwindleError(reason)
@@ -129,12 +134,14 @@ def attack(
     if rules.close_fighting and weapon.kind not in ("dagger", "short-sword") and crowding(attacker, (target, *others)):
         bonuses = (*bonuses, ("crowded", -1))
 
-    target, guards, cover = _cover(target, others, rules, roller)
+    guards: tuple[Combatant, ...] = ()
+    if cover is None:
+        target, guards, cover = roll_cover(target, others, rules, roller)
     rank, dice = sheet.attack_share(fighter, rules)
     rank += backstab * surprise
     ac = sheet.armor_class(target, rules, cover)
     needed = sheet.to_hit(rank, ac, sum(amount for _, amount in bonuses))
-    d20, attack_dice, lands = _roll_to_hit(needed, dice, rules, roller)
+    lands, d20, attack_dice = for_gist(roller, _roll_to_hit, needed, f"{dice}d{rules.combat_die}" if dice else "")
     blow = Blow(attacker, target, guards, rank, ac, bonuses, d20, attack_dice)
 
     if lands:
@@ -151,10 +158,10 @@ def attack(
             roller.skip(throw, purpose)
         return blow
 
-    blow.damage_rolls = tuple([roller.roll(throw, purpose) for throw, purpose in throws])
+    rolled, blow.damage_rolls = for_gist(roller, _roll_damage, throws)
     blow.damage_bonuses = (("weapon", weapon.bonus), *damage_bonuses) if weapon.bonus else damage_bonuses
-    if "stun" not in weapon.effects:
-        blow.damage = damage_total(blow)
+    blow.dealt = max(0, rolled + sum(amount for _, amount in blow.damage_bonuses))
+    blow.damage = 0 if "stun" in weapon.effects else blow.dealt
     blow.target = wounded(blow.target, blow.damage, together)
     if weapon.silvered:
         blow.silver_dice = sum(pool.count for roll in blow.damage_rolls for pool in roll.dice.pools) or 1
@@ -165,13 +172,7 @@ def attack(
     return blow
 
 
-def damage_total(blow: Blow) -> int:
-    totals = [roll.total for roll in blow.damage_rolls]
-    extra = totals.pop() if blow.attacker.fighter.stance.damage else 0
-    return max(0, max(totals) + extra + sum(amount for _, amount in blow.damage_bonuses))
-
-
-def _cover(
+def roll_cover(
     target: Combatant, others: Collection[Combatant], rules: HouseRules, roller: Roller
 ) -> tuple[Combatant, tuple[Combatant, ...], int]:
     """The AC that the target has from its own dice and its best guard, and those who rolled for it."""
@@ -197,17 +198,30 @@ def _cover_dice(who: Combatant, covered: str, rules: HouseRules, roller: Roller)
         return who, total
     purpose = f"{who.name}'s {'armor' if covered == who.name else 'defend'} dice"
     count = shares(who.name, who.fighter.stance)[covered]
-    total = min(roller.roll(f"{count}d{rules.combat_die}", purpose).total, WORST_AC - BEST_AC)
+    (total,) = for_gist(roller, _roll_cover_dice, f"{count}d{rules.combat_die}", purpose)
     return replace(who, cover=(*who.cover, (covered, total))), total
 
 
-def _roll_to_hit(needed: int, dice: int, rules: HouseRules, roller: Roller) -> tuple[Roll, Roll | None, bool]:
-    if not dice:
-        d20 = roll_against(roller, "d20", "attack", needed)
-        return d20, None, d20.total >= needed
+def _roll_cover_dice(roller: Roller, dice: str, purpose: str) -> tuple[int]:
+    return (min(roller.roll(dice, purpose).total, MOST_COVER),)
+
+
+def _roll_to_hit(roller: Roller, needed: int, dice: str) -> tuple[bool, Roll, Roll | None]:
     d20 = roller.roll("d20", "attack")
-    extra = roll_against(roller, f"{dice}d{rules.combat_die}", "attack dice", needed - d20.total)
-    return d20, extra, d20.total > 1 and d20.total + extra.total >= needed
+    extra = roller.roll(dice, "attack dice") if dice else None
+    return d20.total > 1 and d20.total + (extra.total if extra else 0) >= needed, d20, extra
+
+
+def _roll_parry(roller: Roller, needed: int) -> tuple[bool, Roll]:
+    d20 = roller.roll("d20", "parry")
+    return d20.total >= needed, d20
+
+
+def _roll_damage(roller: Roller, throws: tuple[tuple[str, str], ...]) -> tuple[int, tuple[Roll, ...]]:
+    rolls = tuple([roller.roll(dice, purpose) for dice, purpose in throws])
+    totals = [roll.total for roll in rolls]
+    extra = totals.pop() if throws[-1][1] == "damage dice" else 0
+    return max(totals) + extra, rolls
 
 
 def _parry(blow: Blow, rules: HouseRules, roller: Roller) -> None:
@@ -215,13 +229,13 @@ def _parry(blow: Blow, rules: HouseRules, roller: Roller) -> None:
     if needed is None or blow.outcome in ("miss", "immune"):
         roller.skip("d20", "parry")
         return
-    blow.parry = roll_against(roller, "d20", "parry", needed)
+    stopped, blow.parry = for_gist(roller, _roll_parry, needed)
     blow.target = replace(blow.target, parried=True)
-    if blow.parry.total >= needed:
+    if stopped:
         blow.outcome = "parried"
 
 
-def _damage_throws(fighter: Fighter, up_close: bool, rules: HouseRules) -> list[tuple[str, str]]:
+def _damage_throws(fighter: Fighter, up_close: bool, rules: HouseRules) -> tuple[tuple[str, str], ...]:
     dice = fighter.weapon.damage or fighter.damage
     throws = [(dice, "damage")]
     if up_close:
@@ -232,4 +246,4 @@ def _damage_throws(fighter: Fighter, up_close: bool, rules: HouseRules) -> list[
             throws.append((dice, "second damage"))
     if fighter.stance.damage:
         throws.append((f"{fighter.stance.damage}d{rules.combat_die}", "damage dice"))
-    return throws
+    return tuple(throws)

@@ -1,7 +1,7 @@
 """The working of an attack, in words."""
 
 from dwindle.combat import sheet
-from dwindle.combat.attack import Blow, Bonuses, damage_total
+from dwindle.combat.attack import Blow, Bonuses
 from dwindle.combat.house import HouseRules
 from dwindle.text import listing
 
@@ -43,7 +43,7 @@ def _results(blow: Blow, rules: HouseRules, numbers: bool) -> list[str]:
         return said
     parts = ", ".join([*map(str, blow.damage_rolls), *signed(blow.damage_bonuses)])
     effects = [effect for effect in weapon.effects if effect != "stun"]
-    harm = f"{damage_total(blow)} {'stun ' if 'stun' in weapon.effects else ''}damage"
+    harm = f"{blow.dealt} {'stun ' if 'stun' in weapon.effects else ''}damage"
     harm += (f" ({parts})" if numbers else "") + (f", {listing(effects)}" if effects else "")
     if "stun" in weapon.effects:
         said.append(f"{harm}: {target.name} is stunned, and loses no hit points.")

@@ -1,14 +1,19 @@
 """Every way that a function's dice can fall, with exact weights."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from math import lcm
+from typing import Any, TypeVar
 
 from dwindle.dice.distribution import distribution
 from dwindle.dice.notation import Dice, parse
 from dwindle.dice.rolling import COIN, Roll, Roller
+from dwindle.errors import DwindleError
+
+MOST_PATHS = 20_000
 
 T = TypeVar("T")
-_Branches = tuple[list[tuple[Roll, int]], int]
+Gist = TypeVar("Gist", bound=tuple[Any, ...])
+_Branches = tuple[list[tuple[Any, int]], int]
 
 
 class Explorer(Roller):
@@ -16,7 +21,7 @@ class Explorer(Roller):
 
     def __init__(self) -> None:
         super().__init__()
-        self._known: dict[tuple[str, int | None], _Branches] = {}
+        self._known: dict[Hashable, _Branches] = {}
         self._path: list[list[int]] = []
         self._depth = 0
         self._weight = self._ways = 1
@@ -24,7 +29,7 @@ class Explorer(Roller):
     def outcomes(self, function: Callable[[Roller], T]) -> Iterator[tuple[T, int, int]]:
         """Each result with its chance, as a weight out of so many ways."""
         path = self._path = []
-        while True:
+        for _ in range(MOST_PATHS):
             self._depth, self._weight, self._ways = 0, 1, 1
             yield function(self), self._weight, self._ways
             while path and path[-1][0] == path[-1][1]:
@@ -32,43 +37,54 @@ class Explorer(Roller):
             if not path:
                 return
             path[-1][0] += 1
+        raise DwindleError(
+            f"Those dice can fall in more than {MOST_PATHS:,} ways, the limit. Use fewer or smaller dice."
+        )
 
     def roll(self, dice: str, purpose: str, *, need_faces: bool = False) -> Roll:
         if need_faces:
-            raise NotImplementedError("Exploring walks totals, not faces.")
-        return self.branch(dice, None)
+            raise ValueError("Exploring walks totals, not faces.")
+        if dice not in self._known:
+            read, spread = parse(dice), distribution(dice)
+            rolls = [(Roll(read, total, total, []), weight) for total, weight in spread.weights.items()]
+            self._known[dice] = rolls, spread.ways
+        roll: Roll = self._branch(self._known[dice])
+        return roll
 
-    def branch(self, dice: str, target: int | None) -> Roll:
-        known = self._known.get((dice, target))
-        if known is None:
-            known = self._known[dice, target] = _branches(parse(dice), target)
-        rolls, ways = known
+    def merged(self, function: Callable[..., Gist], args: tuple[Hashable, ...]) -> Gist:
+        branches = self._known.get((function, args))
+        if branches is None:
+            inner = Explorer()
+            inner._known = self._known
+            paths = list(inner.outcomes(lambda roller: function(roller, *args)))
+            total = lcm(*{ways for _, _, ways in paths})
+            alike: dict[Hashable, tuple[Gist, int]] = {}
+            for result, weight, ways in paths:
+                alike[result[0]] = result, alike.get(result[0], (result, 0))[1] + weight * (total // ways)
+            branches = self._known[function, args] = list(alike.values()), total
+        chosen: Gist = self._branch(branches)
+        return chosen
+
+    def _branch(self, branches: _Branches) -> Any:
+        results, ways = branches
         if self._depth == len(self._path):
-            self._path.append([0, len(rolls) - 1])
-        roll, weight = rolls[self._path[self._depth][0]]
+            self._path.append([0, len(results) - 1])
+        result, weight = results[self._path[self._depth][0]]
         self._depth += 1
         self._weight *= weight
         self._ways *= ways
-        return roll
+        return result
 
     def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
         return self.roll(dice.text, purpose, need_faces=need_faces)
 
     def _toss(self, purpose: str) -> str:
-        return COIN[self.branch("d2", None).total - 1]
+        return COIN[self.roll("d2", purpose).total - 1]
 
 
-def _branches(dice: Dice, target: int | None) -> _Branches:
-    spread = distribution(dice.text)
-    weights = spread.weights
-    if target is not None:
-        passing = sum(weight for total, weight in weights.items() if total >= target)
-        weights = {min(weights): spread.ways - passing} if passing < spread.ways else {}
-        if passing:
-            weights[max(spread.weights)] = passing
-    return [(Roll(dice, total, total, []), weight) for total, weight in weights.items()], spread.ways
+def for_gist(roller: Roller, function: Callable[..., Gist], *args: Hashable) -> Gist:
+    """Call `function(roller, *args)`, of whose result only the first item decides what happens next.
 
-
-def roll_against(roller: Roller, dice: str, purpose: str, target: int) -> Roll:
-    """A roll of which only reaching `target` matters, so that exploring walks two branches and not one a face."""
-    return roller.branch(dice, target) if isinstance(roller, Explorer) else roller.roll(dice, purpose)
+    The rest is for showing. Exploring then takes one branch for each first item, not one for each face.
+    """
+    return roller.merged(function, args) if isinstance(roller, Explorer) else function(roller, *args)

@@ -105,6 +105,14 @@ def warnings(move: str, weapon: Gear | None, distance: str | None = None) -> lis
     return said
 
 
+def choices_of(move: str, weapon: Gear | None, has_ammo: bool = True) -> tuple[str, ...]:
+    """Every choice that the move can offer: Volley's on a 7-9, and Hack and Slash's on a 10 or more."""
+    if move != VOLLEY:
+        return ("evade", "extra") if move == HACK_AND_SLASH else ()
+    can_pay = has_ammo and weapon is not None and "thrown" not in weapon.tags
+    return ("danger", "damage", "ammo") if can_pay else ("danger", "damage")
+
+
 def roll_move(
     move: str,
     who: Adventurer,
@@ -138,12 +146,8 @@ def roll_move(
     total = roll.total + sum(amount for _, amount in bonuses)
     added = signed(bonuses)
     working = f"{roll.total} on 2d6{''.join(f', {part}' for part in added)}{f' = {total}' if added else ''}"
-    choices: tuple[str, ...] = ()
-    if move == VOLLEY and 7 <= total <= 9:
-        can_pay = has_ammo and weapon is not None and "thrown" not in weapon.tags
-        choices = ("danger", "damage", "ammo") if can_pay else ("danger", "damage")
-    elif move == HACK_AND_SLASH and total >= 10:
-        choices = ("evade", "extra")
+    offered = 7 <= total <= 9 if move == VOLLEY else total >= 10
+    choices = choices_of(move, weapon, has_ammo) if offered else ()
     return Move(move, total, working, choices), left
 
 

@@ -1,0 +1,120 @@
+"""Every way that an attack can go, found by walking the attack function that play uses."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from math import gcd, lcm
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from dwindle.combat.attack import Blow, attack, why_not_attack
+from dwindle.combat.checks import roll_initiative
+from dwindle.combat.fighter import Combatant, Fighter, armed, enter
+from dwindle.combat.house import STANDARD, HouseRules, change_rules
+from dwindle.dice import Roller
+from dwindle.dice.explore import Explorer
+from dwindle.gear.arms import read_fighter
+from dwindle.supply import Supply, Walk, builtin_rule
+
+T = TypeVar("T", bound=Hashable)
+Strike = tuple[Combatant, Combatant, int]
+"""The attacker and the target as an attack leaves them, hit points aside, and its damage."""
+
+# Nobody falls while attacks are walked, so one walk serves every hit-point total.
+UNFALLING = 10**100
+
+
+def weigh(chances: Iterable[tuple[T, int, int]]) -> dict[T, int]:
+    """Results given as (result, weight, ways), merged and put over the least common total."""
+    listed = list(chances)
+    total = lcm(*{ways for _, _, ways in listed})
+    weights: dict[T, int] = {}
+    for result, weight, ways in listed:
+        if weight:
+            weights[result] = weights.get(result, 0) + weight * (total // ways)
+    common = gcd(*weights.values())
+    return {result: weight // common for result, weight in weights.items()}
+
+
+@cache
+def orders(initiative: str) -> dict[int | None, int]:
+    """Weights for which side acts first in a round: 0, 1, or None for both at once."""
+
+    def first(roller: Roller) -> int | None:
+        groups = roll_initiative("01", replace(STANDARD, initiative=initiative), roller)
+        return int(groups[0][0]) if len(groups) > 1 else None
+
+    return weigh(Explorer().outcomes(first))
+
+
+def with_initiative(rules: HouseRules, initiative: str | None) -> HouseRules:
+    return change_rules(rules, {"initiative": initiative}) if initiative else rules
+
+
+def combatant(who: str | Fighter | Combatant, rules: HouseRules, name: str = "") -> Combatant:
+    """A stat line or a fighter at full strength. It takes `name` if it has none of its own."""
+    if isinstance(who, Combatant):
+        return who
+    fighter = read_fighter(who, rules) if isinstance(who, str) else who
+    return enter(fighter, fighter.name or name)
+
+
+def stripped(who: Combatant) -> Combatant:
+    return armed(who, replace(who.fighter.weapon, silvered=False))
+
+
+def bared(who: Combatant) -> Combatant:
+    return replace(who, fighter=replace(who.fighter, silver_armor=False))
+
+
+class Blows:
+    """Walks attacks under one set of house rules, each only once."""
+
+    def __init__(self, rules: HouseRules) -> None:
+        self.rules = rules
+        self._explorer = Explorer()
+        self._strikes: dict[Hashable, dict[Strike, int]] = {}
+        self._wear = {0: (0, 1)}
+
+    def walk(self, function: Callable[[Roller], T]) -> dict[T, int]:
+        return weigh(self._explorer.outcomes(function))
+
+    def strikes(
+        self,
+        attacker: Combatant,
+        target: Combatant,
+        others: tuple[Combatant, ...] = (),
+        together: bool = False,
+        cover: int | None = None,
+    ) -> dict[Strike, int]:
+        """The results of one attack with their weights. An attack that cannot be made changes nothing."""
+        key = (attacker, target, others, together, cover)
+        if (known := self._strikes.get(key)) is not None:
+            return known
+        if why_not_attack(attacker, target, self.rules, others):
+            return {(attacker, target, 0): 1}
+        paths = self._explorer.outcomes(
+            lambda roller: attack(attacker, target, self.rules, roller, others, together=together, cover=cover)
+        )
+        known = self._strikes[key] = weigh(chance for path in paths for chance in self._worn(target.hp, *path))
+        return known
+
+    def _worn(self, hp: int, blow: Blow, weight: int, ways: int) -> Iterable[tuple[Strike, int, int]]:
+        attacker, target = blow.attacker, replace(blow.target, hp=hp)
+        if not blow.silver_dice and not blow.silver_armor_hit:
+            return [((attacker, target, blow.damage), weight, ways)]
+        strips, weapon_ways = self._stripping(blow.silver_dice)
+        bares, armor_ways = self._stripping(int(blow.silver_armor_hit))
+        return [
+            ((striker, struck, blow.damage), weight * weapon_weight * armor_weight, ways * weapon_ways * armor_ways)
+            for striker, weapon_weight in ((attacker, weapon_ways - strips), (stripped(attacker), strips))
+            for struck, armor_weight in ((target, armor_ways - bares), (bared(target), bares))
+        ]
+
+    def _stripping(self, dice: int) -> tuple[int, int]:
+        """The chance that a hit takes the silver off, from the silver rule's file."""
+        if dice not in self._wear:
+            coating = Supply.of(builtin_rule("silver"), {"dice": dice})
+            hit = Walk(coating.rule).unit(coating.frame)
+            self._wear[dice] = hit.dry, hit.total
+        return self._wear[dice]

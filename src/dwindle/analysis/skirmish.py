@@ -1,0 +1,157 @@
+"""Side against side, by simulation."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from math import sqrt
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dwindle.analysis.blows import Blows, combatant, with_initiative
+from dwindle.analysis.chain import Progress, TooLarge, unwatched
+from dwindle.combat.fighter import Combatant, Fighter
+from dwindle.combat.house import STANDARD, HouseRules
+from dwindle.errors import DwindleError
+from dwindle.text import fold, tidy, unknown, whole
+
+MOST_A_SIDE = 64
+USUAL_FIGHTS = 100_000
+MOST_FIGHTS = 10_000_000
+MOST_ATTACKS_A_FIGHT = 8_000
+MOST_ATTACKS_IN_ALL = 1_000_000_000
+POLICIES = {
+    "spread": "the sides pair off in the order listed, and whoever's foe falls moves on to the next one standing",
+    "focus": "everyone attacks the first enemy listed who still stands",
+}
+
+_USUAL_ATTACKS = 50_000_000
+_TRIAL_FIGHTS = 100
+_BATCH = 25_000
+_Z_95 = 1.96
+
+Team = str | Sequence[str | Fighter | Combatant]
+
+
+class Estimate(Struct, frozen=True):
+    """A simulated figure. The true one lies within `error` of `value` 19 times in 20."""
+
+    value: float
+    error: float
+
+
+class Skirmish(Struct, frozen=True):
+    """The chances of the first side. `falls` has each fighter's chance to fall, laid out like `sides`."""
+
+    sides: tuple[list[Combatant], list[Combatant]]
+    rules: HouseRules
+    policy: str
+    seed: int
+    fights: int
+    win: Estimate
+    lose: Estimate
+    draw: Estimate
+    stalemate: Estimate
+    rounds: Estimate | None
+    """The mean length of the fights that ended."""
+    falls: tuple[list[Estimate], list[Estimate]]
+
+
+def muster(team: Team, rules: HouseRules) -> list[Combatant]:
+    """A side from stat lines such as `6x monster hp=4`. One text may hold several, parted by ; or line breaks."""
+    entries = [line for line in re.split(r"[;\n]", team) if line.strip()] if isinstance(team, str) else team
+    side: list[Combatant] = []
+    for entry in entries:
+        count = 1
+        if isinstance(entry, str) and (match := re.fullmatch(r"(?i)([0-9]+) ?(?:[x×*] ?| )(.+)", tidy(entry))):
+            count, entry = whole(match[1], "The number of fighters", 1), match[2]
+        if len(side) + count > MOST_A_SIDE:
+            raise TooLarge(f"The limit for a skirmish is {MOST_A_SIDE} fighters a side.")
+        side += [combatant(entry, rules)] * count
+    if not any(who.hp for who in side):
+        raise DwindleError("Each side needs someone standing, such as: 6x monster level=1 ac=7 hp=4")
+    totals, seen = Counter(who.name for who in side), Counter[str]()
+    for at, who in enumerate(side):
+        if totals[who.name] > 1:
+            seen[who.name] += 1
+            side[at] = replace(who, name=f"{who.name} {seen[who.name]}")
+    return side
+
+
+def _share(count: int, fights: int) -> Estimate:
+    """With Agresti and Coull's error, which stays honest for a result that was never or always seen."""
+    trials = fights + _Z_95**2
+    middle = (count + _Z_95**2 / 2) / trials
+    return Estimate(count / fights, abs(middle - count / fights) + _Z_95 * sqrt(middle * (1 - middle) / trials))
+
+
+def skirmish(
+    a: Team,
+    b: Team,
+    rules: HouseRules = STANDARD,
+    *,
+    initiative: str | None = None,
+    fights: int | str | None = None,
+    seed: int | str | None = None,
+    policy: str = "spread",
+    progress: Progress | None = None,
+) -> Skirmish:
+    """Fight it out many times, from everyone's present hit points and stances. One seed gives one answer.
+
+    Without `fights` it plays 100,000, or fewer if they are long.
+    """
+    import numpy as np
+
+    from dwindle.analysis.skirmish_field import Field
+    from dwindle.analysis.skirmish_tables import Tables
+
+    rules, policy, report = with_initiative(rules, initiative), fold(policy), progress or unwatched
+    if policy not in POLICIES:
+        raise unknown("targeting policy", policy, POLICIES)
+    sides = muster(a, rules), muster(b, rules)
+    seed = random.randrange(1_000_000) if seed is None else whole(seed, "The seed", 0)
+    wanted = USUAL_FIGHTS if fights is None else whole(fights, "The number of fights", 1, MOST_FIGHTS)
+    field = Field(*sides, Tables(Blows(rules), seed), policy == "spread")
+
+    def watch_trial(rounds: int, _: float) -> None:
+        report(0)
+        if rounds * field.attacks > MOST_ATTACKS_A_FIGHT:
+            raise TooLarge(
+                f"That fight can run past {MOST_ATTACKS_A_FIGHT:,} attacks, the limit. Use fewer hit points."
+            )
+
+    def watch(done: int, size: int, _: int, share: float) -> None:
+        report((done + size * share) / wanted)
+
+    tally = field.fight(min(wanted, _TRIAL_FIGHTS), watch_trial)
+    attacks = tally.steps // len(tally.rounds) + 1
+    if fights is None:
+        wanted = min(wanted, _USUAL_ATTACKS // attacks // 1_000 * 1_000)
+    elif wanted * attacks > MOST_ATTACKS_IN_ALL:
+        raise TooLarge(f"Fights of that length are limited to about {MOST_ATTACKS_IN_ALL // attacks:,} at a time.")
+
+    # By how each fight ended: both sides down, only the first standing, only the second, both standing.
+    endings, lengths, done = np.zeros(4, int), np.zeros(2), 0
+    stood = [np.zeros(len(side), int) for side in sides]
+    while True:
+        ending = (tally.standing[0] != 0) + 2 * (tally.standing[1] != 0)
+        endings += np.bincount(ending, minlength=4)
+        rounds = tally.rounds[ending != 3].astype(float)
+        lengths += rounds.sum(), np.square(rounds).sum()
+        for counts, standing in zip(stood, tally.standing, strict=True):
+            counts += [np.count_nonzero(standing & 1 << at) for at in range(len(counts))]
+        done += len(ending)
+        if done == wanted:
+            break
+        size = min(_BATCH, wanted - done)
+        tally = field.fight(size, partial(watch, done, size))
+
+    draw, win, lose, stalemate = (_share(count, done) for count in endings.tolist())
+    length = None
+    if ended := done - int(endings[3]):
+        mean, square = (lengths / ended).tolist()
+        length = Estimate(mean, _Z_95 * sqrt(max(0, square - mean**2) / ended))
+    first, second = ([_share(done - count, done) for count in counts.tolist()] for counts in stood)
+    return Skirmish(sides, rules, policy, seed, done, win, lose, draw, stalemate, length, (first, second))

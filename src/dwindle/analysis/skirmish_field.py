@@ -1,0 +1,253 @@
+"""Many copies of one skirmish, fought side by side. A set of fighters is one number, with a bit for each."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+
+import numpy as np
+from msgspec import Struct
+
+from dwindle.analysis.blows import orders
+from dwindle.analysis.skirmish_tables import (
+    AT_BAY,
+    COVER_SHIFT,
+    CROWDED,
+    DAMAGE_SHIFT,
+    INSIDE,
+    LIVELY,
+    PARRY,
+    SILVER_ARMOR,
+    SILVERED,
+    SURPRISE,
+    TARGET_SHIFT,
+    Array,
+    Attacks,
+    Tables,
+)
+from dwindle.combat.attack import MOST_COVER
+from dwindle.combat.fighter import Combatant
+
+# Armor dice can put a target out of reach for one round, so a stalemate is called only after several.
+_QUIET_ROUNDS = 10
+_TOGETHER = 1
+
+
+def _mask(flags: Iterable[object]) -> int:
+    return sum(1 << at for at, flag in enumerate(flags) if flag)
+
+
+def _prefer(among: Array, liked: Array | int) -> Array:
+    """Those of `among` who are liked, or all of them if none is."""
+    chosen: Array = among & liked
+    chosen |= among * (chosen == 0)
+    return chosen
+
+
+class Body:
+    """One fighter. `silvered`, `inside` and `at_bay` are rows of the field's state, or None if they never apply."""
+
+    def __init__(self, at: int, who: Combatant, first_foe: int, foes: Sequence[Combatant], field: "Field") -> None:
+        tables, fighter = field.tables, who.fighter
+        self.who, self.bit = who, 1 << at
+        self.attacks = Attacks(who, foes, tables)
+        inside, at_bay = (_mask(foe.name == name for foe in foes) for name in (who.inside, who.at_bay))
+        self.onward = (1 << len(foes)) - (inside or 1 << first_foe)
+        self.hurts = _mask(not foe.fighter.silver_only or fighter.weapon.enchanted is not None for foe in foes)
+        self.needs_silver = self.hurts != (1 << len(foes)) - 1
+        self.silvered = field.row(1) if fighter.weapon.silvered and self.needs_silver else None
+        closes = fighter.weapon.kind == "dagger" or inside or any(foe.surprised for foe in foes)
+        self.inside = field.row(inside) if closes else None
+        self.at_bay = field.row(at_bay) if at_bay else None
+
+
+class Side:
+    def __init__(self, own: Sequence[Combatant], foes: Sequence[Combatant], offset: int, field: "Field") -> None:
+        self.offset = offset
+        self.standing = field.row(_mask(who.hp for who in own))
+        self.surprised = _mask(who.surprised for who in own)
+        self.shields = _mask(who.has_shield for who in own)
+        silver = _mask(who.fighter.silver_armor for who in own)
+        self.silver_armor = field.row(silver) if silver and any(foe.fighter.silver_only for foe in foes) else None
+        self.bodies = [
+            Body(at, who, at % len(foes) if field.spread else 0, foes, field) for at, who in enumerate(own) if who.hp
+        ]
+        self.covers = []
+        """For each who is covered: its bit, its own dice and those of each guard, by the guard's bit."""
+        tables = field.tables
+        for at, who in enumerate(own):
+            guards = [(1 << n, other) for n, other in enumerate(own) if who.name in dict(other.fighter.stance.guards)]
+            dice = tables.number(tables.cover(who))
+            if guards or dice != tables.nothing:
+                self.covers.append((1 << at, dice, [(bit, tables.number(tables.cover(who, by))) for bit, by in guards]))
+
+
+class Tally(Struct):
+    """`standing` has a row for each side: who stood at the end of each fight."""
+
+    standing: Array
+    rounds: Array
+    steps: int
+    """How many attacks were played, counting every fight."""
+
+
+class _Round(Struct):
+    """What is settled as a round starts, for a run of fights. Lists are by side."""
+
+    state: Array
+    place: Array
+    """Where each fight's hit points start."""
+    together: Array
+    lively: Array
+    first: bool
+    start: list[Array]
+    crowded: list[Array | None]
+    facing: list[list[Array | None]]
+    cover: list[list[tuple[Array, list[Array]]]]
+
+
+class Field:
+    def __init__(self, a: Sequence[Combatant], b: Sequence[Combatant], tables: Tables, spread: bool) -> None:
+        self.tables, self.spread = tables, spread
+        self._start: list[int] = []
+        self._hp = np.array([who.hp for who in (*a, *b)], np.int16)
+        self._kind = np.min_scalar_type((1 << max(len(a), len(b))) - 1)
+        self.sides = Side(a, b, 0, self), Side(b, a, len(a), self)
+        by_first = orders(tables.blows.rules.initiative)
+        self._order = tables.number({_TOGETHER if first is None else 2 * first: w for first, w in by_first.items()})
+        self.attacks = sum(body.who.fighter.attacks for side in self.sides for body in side.bodies)
+
+    def row(self, start: int) -> int:
+        """A new row of the state."""
+        self._start.append(start)
+        return len(self._start) - 1
+
+    def fight(self, count: int, after_round: Callable[[int, float], None]) -> Tally:
+        """Play `count` fights to the end. `after_round` gets the round's number and the share that have ended."""
+        hp = np.tile(self._hp, count)
+        state = np.repeat(np.array(self._start, self._kind)[:, None], count, 1)
+        place = np.arange(count) * len(self._hp)
+        quiet = np.zeros(count, np.int8)
+        rows = [side.standing for side in self.sides]
+        ended, lengths, steps, number = [], [], 0, 0
+        while True:
+            over = (state[rows[0]] == 0) | (state[rows[1]] == 0) | (quiet >= _QUIET_ROUNDS)
+            ended.append(state[rows].compress(over, 1))
+            lengths.append(np.full(ended[-1].shape[1], number))
+            if over.all():
+                return Tally(np.concatenate(ended, 1), np.concatenate(lengths), steps)
+            # The fights are sorted by initiative, so that each side acts on one unbroken run of them at a time.
+            order = self._draw(self._order, len(over)).astype(np.int8) | over * np.int8(4)
+            runs = [np.flatnonzero(order == each) for each in range(3)]
+            kept = np.concatenate(runs)
+            state, place, quiet = state.take(kept, 1), place.take(kept), quiet.take(kept)
+            number += 1
+            now = self._begin(state, place, order.take(kept) == _TOGETHER, number == 1)
+            late = len(kept) - len(runs[2])
+            for side, run in ((0, slice(0, late)), (1, slice(0, len(kept))), (0, slice(late, len(kept)))):
+                if run.start < run.stop:
+                    self._act(side, now, run, hp)
+            quiet = (quiet + 1) * (now.lively & LIVELY == 0)
+            steps += len(kept) * self.attacks
+            after_round(number, 1 - len(kept) / count)
+
+    def _draw(self, table: int, count: int) -> Array:
+        return self.tables.samplers.draw(np.full(count, table))
+
+    def _begin(self, state: Array, place: Array, together: Array, first: bool) -> _Round:
+        count = len(place)
+        now = _Round(state, place, together, np.zeros(count, np.int32), first, [], [], [], [])
+        for side, foes in (self.sides, self.sides[::-1]):
+            standing = state[side.standing]
+            now.start.append(standing * together)
+            now.crowded.append(self._crowded(foes, state, state[foes.standing]))
+            # Each shield faces the first enemy who means to attack its bearer.
+            facing: list[Array | None] = [None] * len(side.bodies)
+            if foes.shields:
+                free = np.full(count, foes.shields, self._kind)
+                for at, body in enumerate(side.bodies):
+                    if not body.who.fighter.stance.defending and not (first and body.who.surprised):
+                        facing[at] = faced = self._aim(body, foes, state) * (standing & body.bit != 0) & free
+                        free ^= faced
+            now.facing.append(facing)
+            rolled = [
+                (self._draw(dice, count), [self._draw(table, count) for _, table in guards])
+                for _, dice, guards in side.covers
+            ]
+            now.cover.append(rolled)
+        return now
+
+    def _crowded(self, foes: Side, state: Array, able: Array) -> Array | None:
+        inside = [state[foe.inside] * (able & foe.bit != 0) for foe in foes.bodies if foe.inside is not None]
+        return np.bitwise_or.reduce(inside) if inside else None
+
+    def _aim(self, body: Body, foes: Side, state: Array) -> Array:
+        """The bit of the foe that this one attacks, or 0 if none is standing."""
+        among: Array = state[foes.standing]
+        if body.needs_silver:
+            silver = 0 if body.silvered is None else np.negative(state[body.silvered])
+            among = _prefer(among, silver | body.hurts)
+        if body.who.fighter.silver_only and foes.silver_armor is not None:
+            among = _prefer(among, ~state[foes.silver_armor])
+        if not body.onward & 1:
+            among = _prefer(among, body.onward)
+        lowest: Array = among & np.negative(among)
+        return lowest
+
+    def _act(self, number: int, now: _Round, run: slice, hp: Array) -> None:
+        side, foes = self.sides[number], self.sides[1 - number]
+        state, place = now.state[:, run], now.place[run] + foes.offset
+        able = state[side.standing] | now.start[number][run]
+        crowded, as_it_started = self._crowded(foes, state, state[foes.standing]), now.crowded[number]
+        if crowded is not None and as_it_started is not None:
+            crowded = np.where(now.together[run], as_it_started[run], crowded)
+        for body, facing in zip(side.bodies, now.facing[number], strict=True):
+            if now.first and body.who.surprised:
+                continue
+            acting = able & body.bit != 0
+            for _ in range(body.who.fighter.attacks if acting.any() else 0):
+                foe = self._aim(body, foes, state) * acting
+                at = np.bitwise_count(foe - (foe != 0))
+                key = (at.astype(np.int32) << TARGET_SHIFT) + 1
+                if crowded is not None:
+                    key += (crowded & body.bit != 0) * np.int8(CROWDED)
+                if now.first and foes.surprised:
+                    key += (foe & foes.surprised != 0) * np.int8(SURPRISE)
+                if foes.covers:
+                    key += self._cover(1 - number, now, run, foe) << COVER_SHIFT
+                result = _strike(body, foes, state, foe, key, None if facing is None else facing[run])
+                now.lively[run] |= result
+                where = place + at
+                left = hp.take(where) - (result >> DAMAGE_SHIFT).astype(np.int16)
+                hp[where] = left
+                state[foes.standing] ^= foe * (left <= 0)
+
+    def _cover(self, number: int, now: _Round, run: slice, foe: Array) -> Array:
+        """The AC that each fight's target has from its own dice and the best of its guards who can act."""
+        side = self.sides[number]
+        able: Array = now.state[side.standing, run] | now.start[number][run]
+        if now.first:
+            able = able ^ (able & side.surprised)
+        cover = np.zeros(len(foe), np.int32)
+        for (bit, _, guards), (own, given) in zip(side.covers, now.cover[number], strict=True):
+            offers = [rolled[run] * (able & guard != 0) for (guard, _), rolled in zip(guards, given, strict=True)]
+            cover += (own[run] + reduce(np.maximum, offers, 0)) * (foe == bit)
+        return np.minimum(cover, MOST_COVER)
+
+
+def _strike(body: Body, foes: Side, state: Array, foe: Array, key: Array, facing: Array | None) -> Array:
+    """Draw one attack in each fight, and apply all of its result but the damage."""
+    rows = ((INSIDE, body.inside), (AT_BAY, body.at_bay), (SILVER_ARMOR, foes.silver_armor))
+    sets = [(bit, state[row]) for bit, row in rows if row is not None] + ([] if facing is None else [(PARRY, facing)])
+    for bit, members in sets:
+        key += (members & foe != 0) * np.int8(bit)
+    if body.silvered is not None:
+        key += (state[body.silvered] != 0) * np.int8(SILVERED)
+    result = body.attacks.draw(key * (foe != 0))
+    changes = result.astype(np.uint8)
+    if body.inside is not None:
+        # Attacking someone else gives up the position. With no foe, the mask wraps round to keep it.
+        state[body.inside] &= foe - (foe == 0)
+    for bit, members in sets:
+        members ^= foe * (changes & bit != 0)
+    if body.silvered is not None:
+        state[body.silvered] ^= changes & SILVERED
+    return result
