@@ -51,6 +51,7 @@ def torch(right, slip):
         ("settings.die = 6", '[settings]\nunit = "turn"', "line 4, settings.unit", "above the first [heading]"),
         ("die = 6", "die = { default = 6, max = 4 }", "line 3, settings.die", "from 0 to 4, not 6"),
         ("roll =", "takes.n = { default = 0, min = 1 }\nroll =", "line 6, actions.burn.takes.n", "not 0"),
+        ("settings.die = 6", 'unit = "trun"\nanswers.turn = "burn"', "line 3, unit", "Did you mean turn?"),
         ('name = "torch"', "", "name", "Add name ="),
     ],
 )
@@ -66,6 +67,7 @@ def test_a_slip_is_placed_and_its_fix_named(right, slip, place, fix):
     [
         ('roll = "d6"', "roll\u00a0= “d6”", 12),
         ("It burns.", "It says “hiss”.", 12),
+        ("\n", "\r", 12),
         ("on = 1", "on = [1, 2]", 6),
         ("on = 1", 'on = "1, 3 or 5–6"', 3),
         ("on = 1", 'on = "5 or less"', Fraction(12, 5)),

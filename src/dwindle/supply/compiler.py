@@ -1,6 +1,7 @@
 """From the text of a rule file to a `Rule`."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from dwindle.errors import DwindleError
@@ -24,7 +25,7 @@ from dwindle.supply.rule import PERIODS, Branch, Call, Effect, Rule, Step, perio
 from dwindle.supply.steps import StepCompiler, read_guards
 from dwindle.supply.tables import MOVE_UP, TOP_KEYS, Table
 from dwindle.supply.variables import BLANK, BOTTOM_RUNG, Role, Value, Variable
-from dwindle.text import plural, whole, yes_or_no
+from dwindle.text import nearest, plural, whole, yes_or_no
 
 FORMAT = 1
 MOST_RULE_BYTES = 50_000
@@ -56,6 +57,9 @@ def _compile(text: str) -> Rule:
     for event in answering.entries:
         with answering.at(event):
             answers[event] = compiler.step(answering.text(event).casefold())
+    timed = [period for period in PERIODS if period in answers]
+    if timed and unit not in (*PERIODS, "use") and (meant := nearest(unit, timed)):
+        raise RuleMistake("unit", f"time is counted in turns, hours or days. Did you mean {meant}?")
     routine, fight = _routines(top, compiler, unit, answers)
     with top.at("sheet"):
         sheet = template(top.text("sheet"), scope) if "sheet" in top else _listed(state)
@@ -102,7 +106,7 @@ def _top_table(text: str) -> Table:
 
 
 def _word(top: Table, key: str, default: str | None) -> str:
-    word = top.text(key, default).casefold()
+    word = unicodedata.normalize("NFKC", top.text(key, default)).casefold()
     if not re.fullmatch(NAME, word) or len(word) > 40:
         raise RuleMistake(key, "write one short word, or words joined by hyphens")
     return next((unit for unit in ("fight", "use", *PERIODS) if key == "unit" and word == plural(unit)), word)

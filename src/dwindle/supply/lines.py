@@ -33,6 +33,7 @@ def plain_key(key: str) -> str:
 
 def _straightened(text: str) -> str:
     """Word processors and phones curl quotes and harden spaces. Curly quotes inside straight ones are left alone."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.isascii():
         return text
     lines = text.split("\n")
