@@ -30,8 +30,9 @@ def to_hit(rank: int, ac: int, bonus: int = 0) -> int:
     return max(2, 20 - ac - 2 * rank - bonus)
 
 
-def to_hit_row(rank: int) -> dict[int, int]:
-    return {ac: to_hit(rank, ac) for ac in range(BEST_AC, WORST_AC + 1)}
+def to_hit_row(fighter: Fighter, rules: HouseRules) -> dict[int, int]:
+    rank, bonus = attack_share(fighter, rules)[0], magic_bonus(fighter, rules)
+    return {ac: to_hit(rank, ac, bonus) for ac in range(BEST_AC, WORST_AC + 1)}
 
 
 def armor_skill(fighter: Fighter, rules: HouseRules) -> int:
@@ -43,6 +44,10 @@ def free_shield_bonus(fighter: Fighter, rules: HouseRules) -> int:
     if not fighter.shield or rules.shield_saves == "2d6":
         return 0
     return armor_skill(fighter, rules) // 2 if rules.armor_by_class else 1
+
+
+def defending_improves_ac(fighter: Fighter, rules: HouseRules) -> bool:
+    return fighter.shield and rules.shield_saves != "2d6" and not free_shield_bonus(fighter, rules)
 
 
 def armor_class(who: Combatant, rules: HouseRules, cover: int = 0) -> int:

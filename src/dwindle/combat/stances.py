@@ -38,7 +38,7 @@ def why_not_defend(who: Combatant, rules: HouseRules) -> str | None:
     fighter = who.fighter
     if not fighter.shield or who.shield_broken:
         return f"{who.name} has no shield to defend with."
-    gains_ac = rules.shield_saves != "2d6" and not sheet.free_shield_bonus(fighter, rules)
+    gains_ac = sheet.defending_improves_ac(fighter, rules)
     if not gains_ac and (rules.shield_saves == "no" or sheet.parry_is_free(fighter, rules)):
         return f"{who.name} already gets all that a shield gives, without spending an action on it."
     return None

@@ -3,27 +3,16 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from msgspec import Struct
-
 from dwindle.analysis.compare import USES_IN_A_FIGHT, Comparison, Group
 from dwindle.analysis.fit import Fit, Match
 from dwindle.analysis.forecast import Forecast, Stretch
 from dwindle.analysis.lifetime import Odds
 from dwindle.report.numbers import about, exact_fields, percent, precise
 from dwindle.report.odds import habits_phrase, odds_data, units_text, usual_percentiles
+from dwindle.report.section import Section
 from dwindle.supply import PERIODS
 from dwindle.supply.variables import show
 from dwindle.text import counted, listing, plural
-
-
-class Section(Struct, frozen=True):
-    """One part of an answer: a sentence, a table (which may have no rows) and notes. All of it is plain text."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    notes: list[str]
-
 
 _LIFE = ["Mean", "Median", "8 in 10"]
 
