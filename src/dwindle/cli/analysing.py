@@ -1,4 +1,4 @@
-"""What the commands that analyse share: progress while they work, and saving a chart or a table."""
+"""What the commands that analyse share: progress while they work, printing an answer, and saving a chart or a table."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from dwindle.cli.frame import Function, option, printable, remembered
+from dwindle.cli.frame import Function, option, printable, remembered, say, say_table
+from dwindle.report.section import Section
 from dwindle.text import write_file
 
 QUIET_SECONDS = 1.0
@@ -33,6 +34,21 @@ def watching(label: str) -> Iterator[Callable[[float], None]]:
     finally:
         if drawn:
             click.echo(f"\r{' ' * len(drawn)}\r", err=True, nl=False)
+
+
+def say_section(section: Section, first: bool = True, chart: list[list[str]] | None = None) -> None:
+    if not first:
+        say()
+    say(section.title, bold=True)
+    if section.rows:
+        say_table([section.header, *section.rows] if section.header else section.rows, "  ")
+    if chart:
+        say()
+        say_table(chart, "  ")
+    if section.notes:
+        say()
+    for note in section.notes:
+        say(note)
 
 
 def _file_option(name: str, suffix: str, about: str, alone: str | None = None) -> Callable[[Function], Function]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from dwindle.analysis import compare as comparing
 from dwindle.analysis import fit as fitting
 from dwindle.analysis import forecast as forecasting
-from dwindle.cli.analysing import overwrite_option, plot_option, save, watching
+from dwindle.cli.analysing import overwrite_option, plot_option, save, say_section, watching
 from dwindle.cli.frame import (
     campaign_option,
     current_campaign,
@@ -15,31 +15,16 @@ from dwindle.cli.frame import (
     option,
     say,
     say_json,
-    say_table,
     supply_from,
 )
 from dwindle.cli.odds import fights_option, within_option
 from dwindle.report import design
 from dwindle.report.bars import lasting_bands
+from dwindle.report.section import Section
 from dwindle.supply.spec import split_spec
 from dwindle.text import tidy
 
 USUAL_FIGHTS = 5
-
-
-def _say_section(section: design.Section, first: bool = True, chart: list[list[str]] | None = None) -> None:
-    if not first:
-        say()
-    say(section.title, bold=True)
-    if section.rows:
-        say_table([section.header, *section.rows], "  ")
-    if chart:
-        say()
-        say_table(chart, "  ")
-    if section.notes:
-        say()
-    for note in section.notes:
-        say(note)
 
 
 def whole_specs(words: tuple[str, ...]) -> list[str]:
@@ -88,7 +73,7 @@ def compare(specs: tuple[str, ...], within: tuple[int, ...], fights: bool, plot:
         say_json(data)
     else:
         for at, (section, chart) in enumerate(zip(sections, charts, strict=True)):
-            _say_section(section, not at, chart)
+            say_section(section, not at, chart)
 
 
 @click.command("fit")
@@ -138,8 +123,8 @@ def fit(**asked: str | None) -> None:
             )
         found = _with_path(found, split_spec(given.get("family", ""))[0])
         answer = design.fit_data(found) if option("json") else design.fit_section(found)
-    if isinstance(answer, design.Section):
-        _say_section(answer)
+    if isinstance(answer, Section):
+        say_section(answer)
         say(f'To use one: dwindle add OWNER ITEM "{found[0].spec}"', dim=True)
     else:
         say_json(answer)
@@ -194,4 +179,4 @@ def forecast(fights: str, players: bool, **time: str | None) -> None:
     else:
         name_campaign(campaign)
         for at, section in enumerate(design.forecast_sections(found)):
-            _say_section(section, not at)
+            say_section(section, not at)

@@ -124,7 +124,8 @@ def _chance(estimate: Estimate) -> str:
 
 
 def _estimated(key: str, estimate: Estimate | None) -> dict[str, float | None]:
-    return {key: estimate and estimate.value, f"{key}_error": estimate and estimate.error}
+    value, error = (estimate.value, estimate.error) if estimate else (None, None)
+    return {key: value, f"{key}_error": error}
 
 
 def skirmish_data(result: Skirmish) -> dict[str, object]:
