@@ -4,12 +4,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 ARMORS = ("none", "leather", "chain", "plate")
-WEAPON_KINDS = ("melee", "dagger", "short-sword", "polearm", "missile")
 
 
 class Weapon(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     kind: str = "melee"
+    """melee, dagger, short-sword, polearm or missile."""
     damage: str | None = None
     """Dice of its own, in place of the wielder's."""
     bonus: int = 0
@@ -22,6 +22,8 @@ class Weapon(Struct, frozen=True, omit_defaults=True):
     """In feet. A missile's range."""
     effects: tuple[str, ...] = ()
     """Reported with a hit: forceful, messy, stun."""
+    line: str = ""
+    """The tags that a stat line gave it, if its name alone would not give them again."""
 
 
 class Stance(Struct, frozen=True, omit_defaults=True):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dwindle.combat.classes import BEST_AC, SAVES, TOP_LEVEL, TOP_RANK, WORST_AC
 from dwindle.combat.fighter import ARMORS, Fighter, Weapon, enter
 from dwindle.combat.house import HouseRules
-from dwindle.combat.stances import why_not_stance
+from dwindle.combat.stances import options, why_not_stance
 from dwindle.dice import parse
 from dwindle.errors import DwindleError
 from dwindle.text import tidy, unknown, whole, yes_or_no
@@ -47,7 +47,7 @@ def read_words(
 ) -> dict[str, str]:
     """A stat line's values by key. `hp=8`, `hp: 8` and `hp 8` are alike, and a flag on its own is yes."""
     found: dict[str, str] = {}
-    last, unquoted = "", False
+    last, unquoted, end = "", False, 0
     for match in _WORD.finditer(text):
         word, quoted, bare = match[1], match[2] or match[3], match[4]
         key = word.lower().replace("_", "-")
@@ -59,11 +59,13 @@ def read_words(
             raise DwindleError(f"{key} is given twice. Keep one.")
         elif key in keys:
             last, unquoted = key, not quoted
-            found[key] = quoted or (bare or "").rstrip(",;")
+            found[key] = quoted or bare or ""
         elif alone and unquoted and last in _SPACED and not _near(key, keys):
-            found[last] += f" {word}"
+            found[last] += text[end : match.end()]
         else:
             raise unknown("stat", word, keys)
+        end = match.end()
+    found = {key: value.rstrip(",;") for key, value in found.items()}
     for key, value in found.items():
         if not value and key not in flags:
             raise DwindleError(f"{key} needs a value, written as {key}=...")
@@ -100,8 +102,8 @@ def read_stat_line(
     table = rules.table(kind)
     given = read_words(rest, (*KEYS, *ARMORS[1:]), (*_FLAGS, *ARMORS, "defend", "enchanted"), _SPELLINGS)
     for armor in ARMORS:
-        if given.pop(armor, None):
-            given["armor"] = armor
+        if yes_or_no(given.pop(armor, "no"), armor) and given.setdefault("armor", armor) != armor:
+            raise DwindleError("armor is given twice. Keep one.")
     values = {key.replace("-", "_"): _value(key, text) for key, text in given.items()}
     if values.get("defend") is True:
         values["defending"] = values.pop("defend")
@@ -117,7 +119,8 @@ def read_stat_line(
     restanced = stance != fighter.stance
     fighter = replace(fighter, kind=kind, weapon=weapon, stance=stance, **values)
     if restanced and (reason := why_not_stance(enter(fighter, fighter.name or f"This {kind}"), stance, rules)):
-        raise DwindleError(reason)
+        trading = " To trade a rank for armor, write defend=1." if stance.defending and options(fighter, rules) else ""
+        raise DwindleError(reason + trading)
     return fighter
 
 
@@ -157,7 +160,9 @@ def write_stat_line(fighter: Fighter) -> str:
     }
     values |= {"saves": "/".join(map(str, fighter.saves))} if fighter.saves else {}
     values |= {} if weapon.enchanted is None else {"enchanted": weapon.enchanted}
-    extras = {"weapon": weapon.name, "silvered": weapon.silvered, "mastery": weapon.mastery}
+    written = weapon.line or weapon.name
+    silvered = weapon.silvered or ("no" if "silver" in written.lower() else "")
+    extras = {"weapon": written, "silvered": silvered, "mastery": weapon.mastery}
     extras |= {"defend": stance.armor, "damage-dice": stance.damage, "defending": stance.defending}
     return write_words(fighter.kind, values | {key: value for key, value in extras.items() if value})
 

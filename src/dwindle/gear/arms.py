@@ -2,11 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
 from dwindle.combat.fighter import Fighter, Weapon
 from dwindle.combat.house import STANDARD, HouseRules
 from dwindle.combat.statline import read_stat_line
 from dwindle.errors import DwindleError
-from dwindle.gear.items import read_gear
+from dwindle.gear.items import known_gear, read_gear
 from dwindle.gear.tags import Gear
 
 EFFECTS = ("forceful", "messy", "stun")
@@ -52,9 +54,10 @@ def _find_weapon(text: str) -> Weapon:
     if text.lower() == "none":
         return Weapon()
     gear = read_gear(text, old_school=True)
-    if not gear.ranges and any(tag in gear.tags for tag in ("ammo", "armor", "armor-bonus", "uses")):
+    listed = known_gear(gear.name, old_school=True)
+    if not gear.ranges and (listed or any(tag in gear.tags for tag in ("ammo", "armor", "armor-bonus"))):
         raise DwindleError(f"{gear.name or 'That'} is not a weapon. Name one such as dagger, spear or bow.")
-    return weapon_of(gear)
+    return replace(weapon_of(gear), line="" if gear == listed else str(gear))
 
 
 def read_fighter(line: str, rules: HouseRules = STANDARD, base: Fighter | None = None) -> Fighter:

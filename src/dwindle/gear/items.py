@@ -3,18 +3,23 @@
 import re
 import tomllib
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from dwindle.errors import DwindleError
-from dwindle.gear.tags import Gear, read_tag, read_tags, split_tags
+from dwindle.gear.tags import Gear, read_run, read_tag, read_tags, split_tags
 from dwindle.text import tidy, unknown
 
 SILVERING_FACTOR = 10
 
+_LONGEST_NAME = 16
+_SILVERED = re.compile(r"(?i)silver(?:ed)?[ -](.+)")
 _WOODEN = re.compile(r"(?i)\b(\w*bow|sling|club|shillelagh|\w*staff|wooden|arrows?)\b")
 # Without a name of its own, a line that opens with one of these is all tags.
 _DESCRIPTIONS = ("rusty", "glowing", "dull", "sharp", "masterwork", "ornate", "broken", "cursed", "heavy", "ancient")
-_DIVIDER = re.compile(r"\t|\n|:| - |\(| \| ")
+# Tags that can also be the last word of a name.
+_NOUNS = ("hand", "ration", "rations", "touch", "silver", "magic")
+_DIVIDED = re.compile(r"(.+?)(\t|\n|:| - |\(| \| )(.*)", re.S)
 
 
 def _key(name: str) -> str:
@@ -47,7 +52,7 @@ def known_gear(name: str, old_school: bool = False) -> Gear | None:
     key = _key(name)
     if row := index.get(key) or index.get(key.removesuffix("armor")) or index.get(key.removesuffix("mail")):
         return Gear(row[0], read_tags(split_tags(row[1])))
-    if (match := re.fullmatch(r"(?i)silver(?:ed)?[ -](.+)", name)) and (plain := known_gear(match[1], old_school)):
+    if (match := _SILVERED.fullmatch(name)) and (plain := known_gear(match[1], old_school)):
         return None if why_not_silver(plain) else Gear(f"Silvered {plain.name}", silvered(plain).tags)
     return None
 
@@ -89,16 +94,22 @@ def read_gear(line: str, name: str | None = None, old_school: bool = False) -> G
             listed = silvered(listed)
         return Gear(listed.name, listed.tags | gear.tags)
     if not gear.tags:
+        if (match := _SILVERED.fullmatch(name)) and (plain := known_gear(match[1])):
+            raise DwindleError(why_not_silver(plain))
         raise DwindleError(f"{unknown('item', name, known_names())} Or give its tags, as in: Whip: reach, 1 weight")
     return gear
 
 
 def _name_and_tags(line: str) -> tuple[str, str]:
     text = tidy(line, "item")
-    head, *tail = _DIVIDER.split(line.strip().replace("–", "-").replace("—", " - "), 1)
-    head = tidy(head)
-    if tail and head and _first_tag(head) is None and not _whole_tag(split_tags(text)[:1]):
-        return head.strip(" ,"), tidy(tail[0].replace("\t", ",").replace("\n", ","))
+    if divided := _DIVIDED.fullmatch(line.strip().replace("–", "-").replace("—", " - ")):
+        head, parts = tidy(divided[1]), split_tags(tidy(divided[1]))
+        colon = divided[2] == ":"
+        # The colon of `weight: 1` ends no name.
+        in_a_tag = colon and read_tag(tidy(f"{head.rpartition(' ')[2]}:{divided[3].partition(',')[0]}")) is not None
+        titled = len(parts) == 1 and (colon or (divided[2] in "\t\n" and read_tag(head) is None))
+        if not in_a_tag and (titled or not any(map(read_run, parts))):
+            return head.strip(" ,"), tidy(re.sub("[\t\n]", ",", divided[3]))
     at = _first_tag(text)
     if at is not None and not text[:at].rstrip().endswith((",", ";")):
         return text[:at].strip(" :-("), text[at:]
@@ -108,17 +119,15 @@ def _name_and_tags(line: str) -> tuple[str, str]:
     return first, ", ".join(rest)
 
 
-def _whole_tag(parts: list[str]) -> bool:
-    return any(read_tag(part) is not None for part in parts)
-
-
 def _first_tag(text: str) -> int | None:
     """Where the first tag with a meaning starts."""
     at = 0
     for part in split_tags(text):
         at = text.index(part, at)
-        for word in re.finditer(r"\S+", part):
-            if read_tag(part[word.start() :]) is not None:
+        for word in islice(re.finditer(r"\S+", part), _LONGEST_NAME):
+            run, before = read_run(part[word.start() :]), part[: word.start()].strip()
+            ends_name = run and len(run) > 1 and before and word[0].lower() in _NOUNS and not known_gear(before)
+            if run and not ends_name:
                 return at + word.start()
         at += len(part)
     return None

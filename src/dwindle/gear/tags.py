@@ -57,6 +57,7 @@ MEANINGS = {
     "enchanted": "added to attack and damage in old-school fights",
     "mastery": "the attack rank that unlocks its enchantment",
 }
+_LONGEST_TAG = 6
 _COUNTS = ("weight", "uses", "ammo", "piercing", "load", "mastery")
 _VALUED = (*_COUNTS, "bonus", "coins", "requires", "damage", "armor", "armor-bonus", "percent", "per", "dice")
 _SPELLINGS = {
@@ -149,6 +150,19 @@ def read_tag(text: str) -> Tags | None:
     return None
 
 
+def read_run(text: str) -> list[Tags] | None:
+    """Tags with no commas between them, such as `d10 damage 1 piercing`. None unless every word belongs to one."""
+    words = text.split()
+    runs: dict[int, list[Tags]] = {len(words): []}
+    for start in reversed(range(len(words))):
+        ends = [end for end in runs if end == len(words) or end - start <= _LONGEST_TAG]
+        for end in ends:
+            if (tag := read_tag(" ".join(words[start:end]))) is not None:
+                runs[start] = [tag, *runs[end]]
+                break
+    return runs.get(0)
+
+
 def _counted(word: str, amount: str) -> Tags | None:
     tag = _SPELLINGS.get(word, word)
     if tag == "armor" and amount[0] in "+-":
@@ -168,14 +182,14 @@ def split_tags(text: str) -> list[str]:
 def read_tags(parts: Iterable[str]) -> Tags:
     tags: Tags = {}
     for part in parts:
-        read = read_tag(part)
-        if read is None:
+        run = read_run(part)
+        if run is None:
             word = part.lower()
             if _SPELLINGS.get(word, word) in _VALUED:
                 example = {"requires": "requires dwarf", "bonus": "+1 forward", "damage": "+1 damage"}.get(word)
                 raise DwindleError(f"The tag {word} needs more, as in '{example or f'1 {word}'}'.")
-            read = {word: True}
-        for tag, value in read.items():
+            run = [{word: True}]
+        for tag, value in (item for read in run for item in read.items()):
             old = tags.get(tag)
             if old is not None and tag in ("bonus", "requires"):
                 value = f"{old}{', ' if tag == 'bonus' else ' and '}{value}"

@@ -1,0 +1,57 @@
+"""Exact duels and simulated skirmishes."""
+
+from math import sqrt
+
+from bench.frame import agree, faster, growth, peer
+from bench.timing import best
+from dwindle.analysis.duel import best_splits, duel
+from dwindle.analysis.skirmish import skirmish
+
+# Each pair of stat lines, and the same two as the peers take them.
+DUELS = {
+    "plain": (("monster rank=2 ac=5", "monster rank=1 ac=4"), ((9, 0, False), (8, 0, False))),
+    "silver and parry": (
+        ("fighter level=4 armor=chain shield silvered", "monster rank=2 ac=5 silver-only"),
+        ((12, 0, True), (9, 11, False)),
+    ),
+}
+PARTY, MONSTERS = "fighter hp=12 armor=chain", "monster rank=1 ac=6 hp=6"
+AS_NUMBERS = (4, 12, 10), (6, 6, 13)
+FIGHTS = 100_000
+
+
+def win(lines, hp):
+    return duel(*(f"{line} hp={hp}" for line in lines), initiative="together").win
+
+
+def best_win(hp):
+    return best_splits(f"fighter level=7 armor=leather hp={hp}", f"monster level=4 ac=5 hp={hp}")[0].win
+
+
+def simulated(party, monsters, fights):
+    return skirmish(f"{party}x {PARTY}", f"{monsters}x {MONSTERS}", fights=fights, seed=1).win.value
+
+
+def rows():
+    for name, (lines, numbers) in DUELS.items():
+        for hp in (30, 100):
+            work, ours = f"Exact duel, {hp} hit points, {name}", best(win, lines, hp)
+            peers = {
+                "icepool": peer("fights.by_icepool", *numbers, hp),
+                "Storm": peer("fights.by_storm", *numbers, hp),
+            }
+            agree(work, ours.answer, *(timed.answer for timed in peers.values()))
+            yield faster(work, ours.seconds, {name: timed.seconds for name, timed in peers.items()}, 25)
+
+    ours = best(simulated, 4, 6, FIGHTS)
+    loops = (("a `random` loop", "loop.by_random", 5_000, 20), ("a loop on d20", "fights.by_d20", 400, 300))
+    for name, function, fights, target in loops:
+        theirs = peer(function, *AS_NUMBERS, fights)
+        five_errors = 5 * sqrt(ours.answer * (1 - ours.answer) * (1 / fights + 1 / FIGHTS))
+        agree("Skirmish", True, abs(ours.answer - theirs.answer) < five_errors)
+        yield faster("Skirmish, 4 against 6, a fight", ours.seconds / FIGHTS, {name: theirs.seconds / fights}, target)
+
+    # Ten times the fighters also makes a fight about a third longer.
+    yield growth("Skirmish, 40 against 60", best(simulated, 40, 60, FIGHTS).seconds, "4 against 6", ours.seconds, 20)
+    # There are 100 times as many pairs of hit-point totals, and the exact answer is 10 times as long.
+    yield growth("`duel --best`, 300 hit points", best(best_win, 300).seconds, "30", best(best_win, 30).seconds, 200)
