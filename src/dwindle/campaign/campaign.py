@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Concatenate, Literal, ParamSpec, Self
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self
 
 from msgspec import Struct
 
@@ -22,6 +22,9 @@ from dwindle.dice import RandomRoller, TypedRoller
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule
 from dwindle.text import unknown, write_file
+
+if TYPE_CHECKING:
+    from dwindle.campaign.fights.door import Fights
 
 P = ParamSpec("P")
 WHOLE_LOG = "log"
@@ -182,6 +185,13 @@ class Campaign:
         """The history, oldest first."""
         with self.reading() as (store, world):
             return see_log(world, store.newest_first(), players, last)
+
+    @property
+    def fights(self) -> "Fights":
+        """The commands for characters, fights and gear, as in `campaign.fights.attack("Mira", "Orc")`."""
+        from dwindle.campaign.fights.door import Fights
+
+        return Fights(self)
 
     def house_rules(self) -> dict[str, Rule]:
         return self.world().house_rules if self.exists else {}

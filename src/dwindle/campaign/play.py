@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from dwindle.campaign.events import Line
 from dwindle.campaign.things import Character, Item
-from dwindle.campaign.world import World
+from dwindle.campaign.world import World, matching
 from dwindle.dice import Roller, Throw
 from dwindle.errors import DwindleError
 
@@ -47,10 +47,12 @@ class Play:
 
     def character(self, name: str) -> Character:
         """A character that the actor may act for."""
-        character = self.world.character(name) if not self.player or name != self.player.key else self.player
-        if self.player and character != self.player:
+        if self.player is None:
+            return self.world.character(name)
+        # Looking among the others could suggest the name of a monster that the players have not met.
+        if not matching(name, [self.player]):
             raise DwindleError(f"You are playing {self.player.name}, and cannot act for anyone else.")
-        return character
+        return self.player
 
     def announce(self, text: str, throws: Sequence[Throw] = ()) -> None:
         """Say something to everyone."""

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from dwindle.campaign.fights.outfit import item_line
 from dwindle.campaign.things import Item, Secrecy
 from dwindle.campaign.world import World
 from dwindle.errors import DwindleError
-from dwindle.gear.weapon_lines import write_weapon_line
 from dwindle.text import listing, nearest
 
 MOST_SHEET_BYTES = 1_000_000
@@ -43,7 +43,7 @@ def write_sheet(world: World) -> str:
             rule = world.supply(item).spec if item.rule else ""
             cells = (
                 owner.name,
-                write_weapon_line(item.name, item.damage),
+                item_line(item),
                 rule,
                 ("no", "secret-odds", "yes")[item.secrecy],
             )

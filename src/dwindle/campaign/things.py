@@ -4,6 +4,7 @@ These shapes are the stored format: a new field needs a default, and any other c
 """
 
 from enum import IntEnum
+from typing import Literal
 
 from msgspec import Struct
 
@@ -30,6 +31,9 @@ class Character(Thing, frozen=True):
     monster: bool = False
     real_dice: bool = False
     """Its player rolls on the table, so checks wait on their card."""
+    group: str = ""
+    """`Orc` for each of Orc 1 to Orc 6."""
+    coins: int = 0
 
 
 class Secrecy(IntEnum):
@@ -59,6 +63,14 @@ class Item(Thing, frozen=True):
     """Actions that its last use left to the player's choice."""
     waiting: bool = False
     """The fight is over, and its check waits for the player's dice."""
+    tags: dict[str, int | bool | str] = {}
+    """Dungeon World's, as `gear.tags` reads them."""
+    first_name: str = ""
+    """Its name before it was renamed, which says whether it is a dagger or plate."""
+    shoots: bool = False
+    """Its rule counts shots, so it is a missile weapon unless its tags say otherwise."""
+    place: Literal["", "stowed", "thrown", "dropped"] = ""
+    unloaded: bool = False
 
 
 class RuleFile(Thing, frozen=True):
@@ -75,3 +87,12 @@ KINDS: dict[str, type[Thing]] = {
     "rule": RuleFile,
     "house": RuleFile,
 }
+
+
+def kind_of(prefix: str) -> type[Thing] | None:
+    """The things of a fight are loaded only for a campaign that holds some."""
+    if prefix in KINDS:
+        return KINDS[prefix]
+    from dwindle.campaign.fights import things
+
+    return things.KINDS.get(prefix)

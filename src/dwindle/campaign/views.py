@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +15,9 @@ from dwindle.dice import Throw
 from dwindle.supply import Supply, Value
 from dwindle.supply.play import owes_check
 
+if TYPE_CHECKING:
+    from dwindle.campaign.fights.views import FightView
+
 SECRECY_NAMES = ("open", "secret-odds", "hidden")
 
 
@@ -24,6 +27,8 @@ class ItemView(Struct, frozen=True):
     name: str
     secrecy: str
     grade: str
+    place: str = ""
+    """Stowed, thrown or dropped, unless it is carried as usual."""
     # Unless it is hidden:
     sheet: str = ""
     notes: tuple[str, ...] = ()
@@ -33,6 +38,7 @@ class ItemView(Struct, frozen=True):
     waiting: bool = False
     damage: dict[str, str] = {}
     details: str = ""
+    tags: str = ""
     # Unless its odds are secret:
     rule: str = ""
     spec: str = ""
@@ -44,6 +50,7 @@ class CharacterView(Struct, frozen=True):
     name: str
     monster: bool
     real_dice: bool
+    coins: int = 0
 
 
 class Party(Struct, frozen=True):
@@ -51,6 +58,7 @@ class Party(Struct, frozen=True):
     turns: int
     characters: list[CharacterView]
     items: list[ItemView]
+    fight: "FightView | None" = None
 
 
 class LineView(Struct, frozen=True):
@@ -83,12 +91,21 @@ def open_supplies(world: World, players: bool) -> list[tuple[Item, Supply]]:
     return [(item, supply) for item, supply in world.supplies() if secrecy_for(world, item, players) == Secrecy.OPEN]
 
 
+def shown_tags(world: World, item: Item) -> str:
+    """Its tags in words. A campaign without fights has no use for those of a supply."""
+    if not item.tags or (item.rule and world.settings.system == "supplies"):
+        return ""
+    from dwindle.campaign.fights.outfit import tags_text
+
+    return tags_text(item)
+
+
 def see_item(world: World, item: Item, players: bool, outlook: Outlook | None = None) -> ItemView:
     secrecy = secrecy_for(world, item, players)
-    view = ItemView(item.key, world.owner(item).name, item.name, SECRECY_NAMES[item.secrecy], item.grade)
+    view = ItemView(item.key, world.owner(item).name, item.name, SECRECY_NAMES[item.secrecy], item.grade, item.place)
     if secrecy >= Secrecy.HIDDEN:
         return view
-    view = replace(view, damage=item.damage, details=item.details)
+    view = replace(view, damage=item.damage, details=item.details, tags=shown_tags(world, item))
     if not item.rule:
         return view
     supply = world.supply(item)
@@ -104,15 +121,21 @@ def see_party(world: World, players: bool) -> Party:
     known = open_supplies(world, players)
     lasting = dict(zip((item.key for item, _ in known), outlooks([supply for _, supply in known]), strict=True))
     items = [item for item in world.all(Item) if secrecy_for(world, item, players) < Secrecy.UNSEEN]
+    fight = None
+    if world.settings.system != "supplies":
+        from dwindle.campaign.fights.views import see_fight
+
+        fight = see_fight(world, players)
     return Party(
         world.settings.system,
         world.clock.turns,
         [
-            CharacterView(each.key, each.name, each.monster, each.real_dice)
+            CharacterView(each.key, each.name, each.monster, each.real_dice, each.coins)
             for each in world.all(Character)
             if not (players and each.monster)
         ],
         [see_item(world, item, players, lasting.get(item.key)) for item in items],
+        fight,
     )
 
 

@@ -1,13 +1,13 @@
 """The present state of a campaign, and finding things in it by name."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import msgspec
 
 from dwindle.campaign.events import NOTHING, Change
-from dwindle.campaign.things import KINDS, Character, Clock, Item, RuleFile, Secrecy, Settings, Thing
+from dwindle.campaign.things import Character, Clock, Item, RuleFile, Secrecy, Settings, Thing, kind_of
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule, Supply, compile_rule
 from dwindle.text import fold, listing, unknown
@@ -17,7 +17,7 @@ Named = TypeVar("Named", Character, Item)
 
 
 def decode_thing(key: str, data: bytes) -> Thing | None:
-    kind = KINDS.get(key.partition(":")[0])
+    kind = kind_of(key.partition(":")[0])
     if kind is None:
         raise msgspec.DecodeError(f"unknown kind of thing {key[:40]!r}")
     return None if data == b"null" else msgspec.json.decode(data, type=kind)
@@ -32,7 +32,7 @@ class World:
     def __init__(self, rows: Mapping[str, tuple[bytes, str]]) -> None:
         self._rows = rows
         self._things: dict[str, Thing | None] = {}
-        self._kinds: dict[type[Thing], dict[str, Any]] = {kind: {} for kind in KINDS.values()}
+        self._kinds: dict[type[Thing] | None, dict[str, Any]] = defaultdict(dict)
         self._issued: Counter[str] = Counter()
         for key in sorted(rows, key=_place):
             self._file(key, decode_thing(key, rows[key][0]))
@@ -43,9 +43,9 @@ class World:
         self._issued[prefix] += key not in self._things
         self._things[key] = thing
         if thing is None:
-            self._kinds[KINDS[prefix]].pop(key, None)
+            self._kinds[kind_of(prefix)].pop(key, None)
         else:
-            self._kinds[KINDS[prefix]][key] = thing
+            self._kinds[kind_of(prefix)][key] = thing
 
     def get(self, key: str, kind: type[T]) -> T | None:
         thing = self._things.get(key)
@@ -119,7 +119,7 @@ class World:
     def character(self, name: str) -> Character:
         """By key, by name, or by words that only one name has."""
         characters = self.all(Character)
-        found = _matching(name, characters)
+        found = matching(name, characters)
         if not found:
             raise unknown("character", name, (character.name for character in characters))
         if len(found) > 1:
@@ -129,10 +129,10 @@ class World:
     def item(self, name: str, owner: Character | None = None) -> Item:
         """Likewise, among everyone's items or one owner's. `Owner/Item` settles a clash."""
         items = self.items_of(owner) if owner else self.all(Item)
-        found = _matching(name, items)
+        found = matching(name, items)
         for at in (at for at, sign in enumerate(name) if sign == "/" and not found):
-            owners = {each.key for each in _matching(name[:at], self.all(Character))}
-            found = _matching(name[at + 1 :], [item for item in items if item.owner in owners])
+            owners = {each.key for each in matching(name[:at], self.all(Character))}
+            found = matching(name[at + 1 :], [item for item in items if item.owner in owners])
         if not found:
             names = (f"{self.owner(item).name}/{item.name}" if "/" in name else item.name for item in items)
             raise unknown(f"item of {owner.name}'s called" if owner else "item", name, names)
@@ -147,7 +147,7 @@ def named(name: str, things: list[Named]) -> list[Named]:
     return [thing for thing in things if fold(thing.name) == wanted]
 
 
-def _matching(name: str, things: list[Named]) -> list[Named]:
+def matching(name: str, things: list[Named]) -> list[Named]:
     exact = [thing for thing in things if thing.key == name] or named(name, things)
     words = f" {fold(name)} "
     return exact or [thing for thing in things if words in f" {fold(thing.name)} "]

@@ -19,6 +19,14 @@ SECTIONS: dict[str, dict[str, str]] = {
         "roll": "odds",
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
+    "Characters and combat": dict.fromkeys(
+        ("character", "monster", "settings", "fight", "attack", "damage", "heal", "leave"), "fights"
+    ),
+    "Old-school rounds": dict.fromkeys(
+        ("round", "stance", "save", "break-away", "hold-at-bay", "mark", "escape"), "old_school"
+    ),
+    "Dungeon World moves": dict.fromkeys(("volley", "hack", "choose", "move", "bonus"), "dungeon_world"),
+    "Gear": dict.fromkeys(("wield", "reload", "drop", "recover", "wear", "tag", "coins", "buy", "silver"), "handling"),
     "Odds and design": {"odds": "odds", **dict.fromkeys(("compare", "fit", "forecast"), "design")},
     "House rules": dict.fromkeys(("rules", "draft", "check", "adopt", "retire", "cards"), "rules"),
     "Campaigns": {

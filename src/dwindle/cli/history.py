@@ -4,7 +4,7 @@ import click
 
 from dwindle.cli.acting import act, campaign_command, entry_data, name_campaign
 from dwindle.cli.frame import current_campaign, option, say, say_json, say_table
-from dwindle.report.party import item_row
+from dwindle.report.party import item_row, party_titles
 
 USUAL_ENTRIES = 30
 
@@ -22,9 +22,12 @@ def show(players: bool) -> None:
     name_campaign(campaign)
     if not party.characters:
         say("Nobody is here yet. Try: dwindle add Mira Carbine")
-    for character in party.characters:
-        say(character.name, bold=True)
-        say_table([item_row(item) for item in party.items if item.owner == character.name], "  ")
+    heading, titles = party_titles(party)
+    if heading:
+        say(heading)
+    for name, title in titles.items():
+        say(title, bold=True)
+        say_table([item_row(item) for item in party.items if item.owner == name], "  ")
     return None
 
 

@@ -2,18 +2,23 @@
 
 import hashlib
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from dwindle.campaign.commands.using import reading, store_supply
 from dwindle.campaign.play import MOST_THINGS, Play, clean_name, open_to_players, starts_a_campaign
 from dwindle.campaign.things import Character, Item, RuleFile, Secrecy
+from dwindle.campaign.views import shown_tags
 from dwindle.campaign.world import World, named
 from dwindle.errors import DwindleError
 from dwindle.gear.weapon_lines import SAMPLE_WEAPONS, WeaponLine, read_weapon_line, sample_weapon
 from dwindle.supply import Rule, Supply, builtin_names, builtin_rule, read_spec
 from dwindle.supply.spec import split_spec
-from dwindle.text import counted, fold, nearest, tidy
+from dwindle.text import counted, fold, listing, nearest, tidy
+
+if TYPE_CHECKING:
+    from dwindle.gear.tags import Gear
 
 
 def keep_copy(world: World, rule: Rule) -> str:
@@ -24,11 +29,21 @@ def keep_copy(world: World, rule: Rule) -> str:
     return key
 
 
+def _group(world: World, name: str) -> list[Character]:
+    """Orc 1 to Orc 6 for Orc, or Orc 2 for orc2, unless someone has exactly that name."""
+    wanted, characters = fold(name), world.all(Character)
+    grouped = [each for each in characters if each.group]
+    found = [each for each in grouped if wanted in (fold(each.group), fold(each.name).replace(" ", ""))]
+    return [] if found and named(name, characters) else found
+
+
 def owner_named(world: World, name: str) -> Character:
     """The character with exactly this name, who joins the party if need be."""
     name, characters = clean_name(name, "a character"), world.all(Character)
     if found := world.get(name, Character) or next(iter(named(name, characters)), None):
         return found
+    if group := _group(world, name):
+        return group[0] if len(group) == 1 else world.character(name)
     if len(characters) >= MOST_THINGS:
         raise DwindleError(f"A campaign holds at most {MOST_THINGS:,} characters. Remove some.")
     return world.put(Character(world.new_key("character"), name))
@@ -59,7 +74,10 @@ def require_playable(supply: Supply) -> None:
 
 def with_supply(world: World, item: Item, supply: Supply) -> Item:
     require_playable(supply)
-    return replace(item, rule=keep_copy(world, supply.rule), values=supply.values(), added=supply.values("state"))
+    rule, tags = supply.rule, item.tags | ({"silvered": True} if supply.rule.name == "silver" else {})
+    shoots = "attack" in rule.answers and "pay-ammo" not in rule.answers and rule.answers["attack"].name != "use"
+    item = replace(item, tags=tags, shoots=shoots)
+    return replace(item, rule=keep_copy(world, rule), values=supply.values(), added=supply.values("state"))
 
 
 @starts_a_campaign
@@ -83,20 +101,38 @@ def add(
 ) -> None:
     """Give an item. `item` is its name, a sample weapon or a pasted weapon line. `files=False` refuses a path."""
     world = play.world
-    name, weapon, supply = read_item(item, spec, world.house_rules, files)
+    name, weapon, gear, supply = read_item(item, spec, world, files)
     secrecy = Secrecy.HIDDEN if hidden else Secrecy.SECRET_ODDS if secret_odds else Secrecy.OPEN
-    holder = owner_named(world, owner)
-    new = with_supply(world, replace(new_item(world, holder, name), secrecy=secrecy), supply)
-    new = world.put(replace(new, damage=weapon.damage, details=weapon.details) if weapon else new)
-    opening = f"{holder.name} now has {new.name}"
-    play.tell_of(
-        new, f"{opening} ({supply.spec}): {reading(supply)}.", f"{opening}: {reading(supply, True)}.", f"{opening}."
-    )
+    for holder in _group(world, owner) or [owner_named(world, owner)]:
+        new = replace(new_item(world, holder, name), secrecy=secrecy, tags=gear.tags if gear else {})
+        hand_over(play, replace(new, damage=weapon.damage, details=weapon.details) if weapon else new, supply)
 
 
-def read_item(text: str, spec: str, house: Mapping[str, Rule], files: bool) -> tuple[str, WeaponLine | None, Supply]:
-    """The name, weapon and supply that `add` is given. A spec overrides what a weapon's line says."""
-    weapon = read_weapon_line(text)
+def hand_over(play: Play, item: Item, supply: Supply | None) -> None:
+    """Put a new item into the world, and say so."""
+    world = play.world
+    new = world.put(with_supply(world, item, supply) if supply else item)
+    opening, tags = f"{world.owner(new).name} now has {new.name}", shown_tags(world, new)
+    if supply:
+        tags = f"; {tags}" if tags else ""
+        texts = f"{opening} ({supply.spec}): {reading(supply)}{tags}.", f"{opening}: {reading(supply, True)}{tags}."
+    else:
+        texts = (f"{opening}: {tags or listing(new.damage.values(), 'or')}.",) * 2
+    play.tell_of(new, *texts, f"{opening}.")
+    if new.tags:
+        from dwindle.campaign.fights.handling import received
+
+        received(play, new)
+
+
+def read_item(
+    text: str, spec: str, world: World, files: bool
+) -> "tuple[str, WeaponLine | None, Gear | None, Supply | None]":
+    """The name, weapon line, tags and supply that `add` is given. A spec overrides what a line says."""
+    from dwindle.campaign.fights.outfit import read_outfit
+    from dwindle.gear.items import known_names
+
+    house, weapon = world.house_rules, read_weapon_line(text)
     # A line pasted without quotes arrives as its first word and the rest.
     if weapon is None and (weapon := read_weapon_line(f"{text} {spec}")):
         spec = ""
@@ -104,17 +140,24 @@ def read_item(text: str, spec: str, house: Mapping[str, Rule], files: bool) -> t
     weapon = weapon or sample_weapon(text)
     rule, given = split_spec(spec)
     if weapon and weapon.rule and not rule:
-        return name, weapon, read_spec(weapon.rule, house, files=files, given=weapon.values | given)
+        return name, weapon, None, read_spec(weapon.rule, house, files=files, given=weapon.values | given)
+    if weapon and not spec:
+        return name, weapon, None, None
     if not rule and fold(text) in (*builtin_names(), *house):
-        return name, None, read_spec(f"{text} {spec}", house, files=files)
+        return name, None, None, read_spec(f"{text} {spec}", house, files=files)
+    if not weapon and (outfit := read_outfit(text, spec, house, files, world.settings.system == "old-school")):
+        return outfit[0].name, None, *outfit
     if not rule:
-        near = nearest(text, SAMPLE_WEAPONS)
+        near = nearest(text, [*SAMPLE_WEAPONS, *known_names()])
         advice = f"Did you mean {near}? Or follow" if near else "Follow"
-        raise DwindleError(f"How does {tidy(name)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara.")
+        raise DwindleError(
+            f"How does {tidy(name)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara, "
+            "or with tags, such as 1 weight."
+        )
     supply = read_spec(spec, house, files=files)
     if weapon and weapon.rule.startswith("[") and supply.rule.name == "mutant-future":
         supply = supply.changed(weapon.values | given)
-    return name, weapon, supply
+    return name, weapon, None, supply
 
 
 def give(play: Play, item: str, owner: str) -> None:
@@ -123,9 +166,22 @@ def give(play: Play, item: str, owner: str) -> None:
     giver, taker = world.owner(old), owner_named(world, owner)
     if giver == taker:
         raise DwindleError(f"{taker.name} already has {old.name}.")
-    new = world.put(replace(old, owner=taker.key, name=free_name(world, taker, old.name)))
+    new = world.put(replace(old, owner=taker.key, name=free_name(world, taker, old.name), place=""))
     text = f"{giver.name} hands {old.name} to {taker.name}."
     play.tell_of(old if taker.monster else new, text, text, text)
+    if new.tags:
+        from dwindle.campaign.fights.handling import received
+
+        received(play, new)
+
+
+def _announce_of(play: Play, character: Character, text: str, told: str) -> None:
+    """Players hear nothing of a monster that is not in the fight."""
+    if character.monster:
+        from dwindle.campaign.fights.roster import Member
+
+        told = told if Member(play.world, character).known else ""
+    play.confide(text, told)
 
 
 def _item_or_character(world: World, name: str) -> Item | Character:
@@ -133,6 +189,7 @@ def _item_or_character(world: World, name: str) -> Item | Character:
     items = named(name, world.all(Item))
     if characters and items:
         raise DwindleError(f"'{name}' is both a character and an item. Write Owner/{name}, or {characters[0].key}.")
+    characters = characters or ([] if items else [owner_named(world, name)] if _group(world, name) else [])
     return world.get(name, Character) or (characters[0] if characters else world.item(name))
 
 
@@ -146,24 +203,39 @@ def rename(play: Play, name: str, new_name: str) -> None:
             free_name(world, world.owner(old), new_name)
         text = f"{world.title(old)} is now called {new_name}."
         play.tell_of(old, text, text, text)
+        old = replace(old, first_name=old.first_name or old.name)
     elif [other for other in named(new_name, world.all(Character)) if other != old]:
         raise DwindleError(f"There is already a character called {new_name}.")
     else:
-        play.announce(f"{old.name} is now called {new_name}.")
+        from dwindle.campaign.fights.rounds import relink
+
+        text = f"{old.name} is now called {new_name}."
+        _announce_of(play, old, text, text)
+        relink(world, old.name, new_name)
+        old = replace(old, group="")
     world.put(replace(old, name=new_name))
 
 
 def remove(play: Play, name: str) -> None:
-    """Remove an item, or a character with all that they carry."""
+    """Remove an item, or a character or group with all that they carry."""
+    group: list[Item | Character] = [*_group(play.world, name)]
+    for old in group or [_item_or_character(play.world, name)]:
+        _remove(play, old)
+
+
+def _remove(play: Play, old: Item | Character) -> None:
     world = play.world
-    old = _item_or_character(world, name)
     if isinstance(old, Item):
         text = f"{world.title(old)} is gone."
         play.tell_of(old, text, text, text)
     else:
+        from dwindle.campaign.fights.rounds import forget
+
         carried = world.items_of(old)
         text = f"{old.name} leaves the campaign"
-        play.confide(f"{text}, with {counted(len(carried), 'item')}." if carried else f"{text}.", f"{text}.")
+        ending = f", with {counted(len(carried), 'item')}." if carried else "."
+        _announce_of(play, old, text + ending, f"{text}.")
+        forget(world, old)
         for item in carried:
             world.remove(item)
     world.remove(old)
@@ -186,7 +258,7 @@ def fresh(play: Play, item: str, name: str = "") -> None:
     """Swap an item for a fresh one of its kind or, given a name, add the fresh one beside it."""
     world, old = play.world, play.item(item)
     owner, supply = world.owner(old), world.supply(old).changed(old.added).at_full()
-    new = replace(old, values=supply.values(), grade="", offers=(), waiting=False)
+    new = replace(old, values=supply.values(), grade="", offers=(), waiting=False, place="", unloaded=False)
     if name:
         blank = new_item(world, owner, name)
         new = replace(new, key=blank.key, name=blank.name)

@@ -35,6 +35,10 @@ def end(
             raise DwindleError("Only the GM can end the fight.")
         play.announce("The fight ends.")
         _check_everyone(play, given or {}, no_roll, wait)
+        if play.world.settings.system != "supplies":
+            from dwindle.campaign.fights.rounds import close
+
+            close(play)
         return
     found = play.item(item)
     if play.player and (not found.waiting or found.secrecy >= Secrecy.HIDDEN):

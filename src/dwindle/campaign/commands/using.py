@@ -124,6 +124,13 @@ def use(
     found = play.item(item)
     if play.player and found.secrecy >= Secrecy.HIDDEN and (action or given):
         raise DwindleError(f"All that you can do with {found.name} is use it.")
+    if found.place in ("thrown", "dropped"):
+        raise DwindleError(f"{play.world.title(found)} has been {found.place}. `recover` it first.")
+    if not (found.rule or action or given):
+        from dwindle.campaign.fights.handling import use_plain
+
+        use_plain(play, found)
+        return
     supply = play.world.supply(found)
     with dice_for(play, found):
         step = supply.rule.action(action)
@@ -132,15 +139,21 @@ def use(
     outcome, throws = take_step(play, found, step, given, no_roll=no_roll, picks=picks)
     used, extra = supply.rule.is_use(step), ""
     if used and found.damage and not outcome.failed:
-        extra = _damage(play, found.damage, supply, step, given or {}, by_hand=no_roll or picks is not None)
+        extra = _damage(play, damage_dice(found.damage, supply, step, given or {}), no_roll or picks is not None)
     report(play, found, step.name.replace("-", " "), outcome, throws, used, extra)
+    if used and found.tags and not outcome.failed and play.world.settings.system != "supplies":
+        from dwindle.campaign.fights.handling import follow_use
+
+        follow_use(play, found)
 
 
-def _damage(
-    play: Play, modes: dict[str, str], supply: Supply, step: Step, given: Mapping[str, object], by_hand: bool
-) -> str:
+def damage_dice(modes: dict[str, str], supply: Supply, step: Step, given: Mapping[str, object]) -> str:
+    """The dice for the mode of fire that this step uses."""
     mode = str(given.get("mode") or supply.values("habit").get("mode")).strip().casefold()
-    dice = modes.get(step.name) or modes.get(mode) or next(iter(modes.values()))
+    return modes.get(step.name) or modes.get(mode) or next(iter(modes.values()))
+
+
+def _damage(play: Play, dice: str, by_hand: bool) -> str:
     if by_hand or play.dice.real:
         play.dice.skip(dice, "damage")
         return f"On a hit, roll {dice} for damage."

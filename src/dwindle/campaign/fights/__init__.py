@@ -1,0 +1,1 @@
+"""Fights and gear in a campaign. Nothing here is imported until a campaign has a use for it."""

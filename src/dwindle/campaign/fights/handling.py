@@ -1,0 +1,189 @@
+"""Handling gear: taking it up, reloading, dropping, recovering, wearing, tagging and using it."""
+
+from msgspec.structs import replace
+
+from dwindle.campaign.commands import using
+from dwindle.campaign.fights import arming, kit
+from dwindle.campaign.fights.cast import retagged
+from dwindle.campaign.fights.melee import why_not_turn
+from dwindle.campaign.fights.roster import DUNGEON_WORLD, OLD_SCHOOL, Member
+from dwindle.campaign.fights.screen import say
+from dwindle.campaign.play import Play, open_to_players
+from dwindle.campaign.things import Character, Item, Secrecy
+from dwindle.campaign.world import World, named
+from dwindle.combat.attack import why_not_act
+from dwindle.errors import DwindleError
+from dwindle.gear.adventurer import burden
+from dwindle.gear.tags import MEANINGS, Gear, doubts, read_tags, spell_tags, split_tags
+from dwindle.text import fold, listing, tidy
+
+_SAID_ON_USE = ("applied", "awkward", "dangerous", "slow", "touch")
+
+
+def _tell(play: Play, item: Item, text: str) -> None:
+    """Say what anyone can see, even of a hidden item."""
+    play.tell_of(item, text, text, text)
+
+
+def _holder(world: World, item: Item) -> Member:
+    return Member(world, world.owner(item))
+
+
+def _item_or_owner(play: Play, name: str) -> Item | Member:
+    owners = named(name, play.world.all(Character))
+    if owners and not (play.player and owners[0] != play.player):
+        return Member(play.world, owners[0])
+    return play.item(name)
+
+
+def remark_on_load(play: Play, character: Character) -> None:
+    """Say so if a Dungeon World character carries more than their Load."""
+    member = Member(play.world, character)
+    if play.world.settings.system == DUNGEON_WORLD and member.has_stats and not member.monster:
+        carried = burden(member.adventurer, member.carried(), character.coins)
+        if carried.penalty:
+            cost = "every move fails until some is dropped" if carried.too_heavy else f"{carried.penalty} to every move"
+            play.announce(f"{member.name} carries {carried.weight} weight on a Load of {carried.load}: {cost}.")
+
+
+def received(play: Play, item: Item) -> None:
+    """What follows from coming by an item."""
+    member = _holder(play.world, item)
+    for remark in doubts(Gear(item.name, item.tags)):
+        play.confide(remark)
+    if kit.is_shield(item) and member.body.combatant and member.body.combatant.shield_broken:
+        member.keep(replace(member.stored, shield_broken=False))
+    remark_on_load(play, member.character)
+
+
+@open_to_players
+def wield(play: Play, item: str) -> None:
+    """Take a weapon in hand, for the next attack and for guarding or holding at bay."""
+    found = play.item(item)
+    member = _holder(play.world, found).require_stats()
+    if reason := arming.why_not_in_hand(play.world, found):
+        raise DwindleError(reason)
+    if kit.is_ammo(found):
+        member.change(ammo=found.key)
+    else:
+        member.change(weapon=found.key)
+    _tell(play, found, f"{member.name} takes up {found.name}.")
+
+
+def why_not_reload(member: Member, item: Item) -> str | None:
+    if reason := arming.why_not_in_hand(member.world, item):
+        return reason
+    if member.world.settings.system == OLD_SCHOOL and member.in_fight:
+        return why_not_act(member.stored) or why_not_turn(member, whole_action=True)
+    return f"{member.name} has fallen." if member.has_stats and not member.standing else None
+
+
+@open_to_players
+def reload(play: Play, item: str) -> None:
+    """Ready a weapon, by its name or its owner's. In an old-school round that takes the action."""
+    world, found = play.world, _item_or_owner(play, item)
+    if isinstance(found, Member):
+        weapon = next((each for each in found.items if each.unloaded and not kit.is_hidden(each)), found.held)
+        if weapon is None:
+            raise DwindleError(f"{found.name} has no weapon to reload.")
+        found = weapon
+    member = _holder(world, found)
+    if reason := why_not_reload(member, found):
+        raise DwindleError(reason)
+    if play.player and kit.is_hidden(found):
+        raise DwindleError(f"All that you can do with {found.name} is use it.")
+    if found.unloaded:
+        text = f"{member.name} reloads {found.name}."
+        play.tell_of(world.put(replace(found, unloaded=False)), text, text)
+    elif found.rule and "reload" in world.supply(found).rule.actions:
+        using.use(play, found.key, "reload")
+    else:
+        raise DwindleError(f"{world.title(found)} needs no reload.")
+    if world.settings.system == OLD_SCHOOL and member.in_fight:
+        member.note("action")
+
+
+@open_to_players
+def drop(play: Play, item: str) -> None:
+    """Put an item down, so that it weighs nothing until it is recovered."""
+    found = play.item(item)
+    if not kit.at_hand(found):
+        raise DwindleError(f"{play.world.title(found)} has been {found.place} already.")
+    owner = play.world.owner(found)
+    _tell(play, play.world.put(replace(found, place="dropped")), f"{owner.name} drops {found.name}.")
+    remark_on_load(play, owner)
+
+
+@open_to_players
+def recover(play: Play, item: str) -> None:
+    """Pick up what was thrown or dropped: one item, or all of a character's."""
+    found = _item_or_owner(play, item)
+    member = found if isinstance(found, Member) else _holder(play.world, found)
+    lost = [each for each in (member.items if isinstance(found, Member) else [found]) if not kit.at_hand(each)]
+    if not lost:
+        what = "anything" if isinstance(found, Member) else found.name
+        raise DwindleError(f"{member.name} has not thrown or dropped {what}.")
+    for each in lost:
+        _tell(play, play.world.put(replace(each, place="")), f"{member.name} recovers {each.name}.")
+    remark_on_load(play, member.character)
+
+
+@open_to_players
+def wear(play: Play, item: str, on: bool = True) -> None:
+    """Put armor, a shield or another worn item on, or take it off and carry it."""
+    world, found = play.world, play.item(item)
+    if not kit.is_armor(found) and not kit.is_hidden(found):
+        raise DwindleError(f"{found.name} is not something that is worn.")
+    if reason := arming.why_not_in_hand(world, found):
+        raise DwindleError(reason)
+    owner = world.owner(found).name
+    if on == (not found.place):
+        raise DwindleError(f"{owner} is {'already' if on else 'not'} wearing {found.name}.")
+    changed = world.put(replace(found, place="" if on else "stowed"))
+    _tell(play, changed, f"{owner} {'puts on' if on else 'takes off'} {found.name}.")
+
+
+def tag(play: Play, item: str, tags: str, on: bool = True) -> None:
+    """Give an item more tags or new values for its own, or take some off."""
+    world, found = play.world, play.item(item)
+    parts = split_tags(tidy(tags))
+    if not parts:
+        raise DwindleError("Name the tags, such as: +1 damage, messy")
+    if on:
+        changed = found.tags | read_tags(parts)
+    else:
+        changed, spelled = dict(found.tags), spell_tags(found.tags)
+        for part in parts:
+            for name in [fold(part)] if fold(part) in changed else read_tags([part]):
+                if changed.pop(name, None) is None:
+                    raise DwindleError(f"{found.name} has no tag {part}. It has {listing(spelled.values()) or 'none'}.")
+    new = retagged(world, found, changed)
+    text = f"{world.title(new)}: {', '.join(spell_tags(changed).values()) or 'no tags'}."
+    play.tell_of(new, text, text)
+    received(play, new)
+
+
+def use_plain(play: Play, item: Item) -> None:
+    """Use gear that follows no supply rule."""
+    text = f"{play.world.owner(item).name} uses {item.name}"
+    play.tell_of(play.world.put(item), f"{text}.", f"{text}.", f"{text}: it works.")
+    follow_use(play, item)
+
+
+def follow_use(play: Play, item: Item) -> None:
+    """What an item's tags add to a use that worked."""
+    said = [f"{tag} ({MEANINGS[tag]})" for tag in _SAID_ON_USE if tag in item.tags]
+    sentences = [f"{item.name} is {listing(said)}."] if said else []
+    if "requires" in item.tags:
+        sentences.append(f"{item.name} requires {item.tags['requires']}.")
+    if sentences:
+        play.tell_of(item, " ".join(sentences), " ".join(sentences))
+    member = _holder(play.world, item)
+    forward = [bonus for bonus in Gear("", item.tags).bonuses if not bonus.ongoing]
+    if forward and play.world.settings.system == DUNGEON_WORLD and member.has_stats:
+        text = f"{member.name} takes {listing(map(str, forward))}."
+        if item.secrecy >= Secrecy.HIDDEN:
+            play.confide(f"{item.name} gives {listing(map(str, forward))}. It is hidden: give that with `bonus`.")
+        else:
+            member.change(bonuses=(*member.body.bonuses, *forward))
+            say(play, [member], text, "")

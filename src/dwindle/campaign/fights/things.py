@@ -1,0 +1,59 @@
+"""What a campaign stores for its fights. Like `campaign.things`, these shapes are the stored format."""
+
+from msgspec import Struct
+
+from dwindle.campaign.things import Thing
+from dwindle.combat.fighter import Combatant, Stance
+from dwindle.combat.house import STANDARD, HouseRules
+from dwindle.gear.adventurer import Adventurer
+from dwindle.gear.moves import Move
+from dwindle.gear.tags import Bonus
+
+
+class CombatRules(Thing, frozen=True):
+    rules: HouseRules = STANDARD
+
+
+class Fight(Thing, frozen=True):
+    members: tuple[str, ...] = ()
+    """The keys of those in it. Players know of no other monster."""
+    round: int = 1
+    order: tuple[tuple[str, ...], ...] = ()
+    """The sides by initiative, those that act together in one group. Empty if none was rolled for this round."""
+    gap: int | None = None
+    """The distance in a chase that nobody is winning."""
+
+
+class Strike(Struct, frozen=True, omit_defaults=True):
+    """A rolled Volley or Hack and Slash, with its damage dice and the keys of its target, weapon and ammunition."""
+
+    move: Move
+    dice: str
+    target: str = ""
+    weapon: str = ""
+    ammo: str = ""
+    counter: bool = True
+
+
+class Body(Thing, frozen=True):
+    """The fighting part of a character: `body:7` belongs to `character:7`."""
+
+    hp: int = 0
+    combatant: Combatant | None = None
+    """Old-school stats, stance and conditions, before any item is counted."""
+    adventurer: Adventurer | None = None
+    line: str = ""
+    """Its stat line as typed, until that is changed, so that another system can read it."""
+    side: str = ""
+    weapon: str = ""
+    ammo: str = ""
+    target: str = ""
+    """This and the two above are the keys last chosen."""
+    done: tuple[str, ...] = ()
+    """What it has been through this round: attack, action, break-away, attacked."""
+    next_stance: Stance | None = None
+    bonuses: tuple[Bonus, ...] = ()
+    waiting: Strike | None = None
+
+
+KINDS: dict[str, type[Thing]] = {"combat": CombatRules, "fight": Fight, "body": Body}
