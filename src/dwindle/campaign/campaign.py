@@ -5,8 +5,9 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import update_wrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Protocol, Self
 
 from msgspec import Struct
 
@@ -45,11 +46,17 @@ class Stale(DwindleError):
     """The tap was made on a state that has since changed."""
 
 
-def _method(command: Callable[Concatenate[Play, P], None]) -> Callable[Concatenate["Campaign", P], Entry]:
-    def method(campaign: "Campaign", /, *args: P.args, **kwargs: P.kwargs) -> Entry:
-        return campaign.run(command, *args, **kwargs)
+class Door(Protocol):
+    """Whatever offers commands as its methods."""
 
-    method.__doc__ = command.__doc__
+    def run(self, command: Callable[Concatenate[Play, P], None], /, *args: P.args, **kwargs: P.kwargs) -> Entry: ...
+
+
+def as_method(command: Callable[Concatenate[Play, P], None]) -> Callable[Concatenate[Door, P], Entry]:
+    def method(door: Door, /, *args: P.args, **kwargs: P.kwargs) -> Entry:
+        return door.run(command, *args, **kwargs)
+
+    update_wrapper(method, command)
     return method
 
 
@@ -215,24 +222,24 @@ class Campaign:
             raise DwindleError(f"{path} is the campaign itself. Choose another file.")
         write_file(path, data, overwrite)
 
-    import_party = _method(importing.import_party)
-    join = _method(party.join)
-    add = _method(party.add)
-    give = _method(party.give)
-    rename = _method(party.rename)
-    remove = _method(party.remove)
-    set = _method(party.set_state)
-    fresh = _method(party.fresh)
-    choose_dice = _method(party.choose_dice)
-    use = _method(using.use)
-    end = _method(passing.end)
-    settle = _method(passing.settle)
-    pass_time = _method(passing.pass_time)
-    hide = _method(secrets.hide)
-    reveal = _method(secrets.reveal)
-    identify = _method(secrets.identify)
-    save_rule = _method(house.save_rule)
-    remove_rule = _method(house.remove_rule)
+    import_party = as_method(importing.import_party)
+    join = as_method(party.join)
+    add = as_method(party.add)
+    give = as_method(party.give)
+    rename = as_method(party.rename)
+    remove = as_method(party.remove)
+    set = as_method(party.set_state)
+    fresh = as_method(party.fresh)
+    choose_dice = as_method(party.choose_dice)
+    use = as_method(using.use)
+    end = as_method(passing.end)
+    settle = as_method(passing.settle)
+    pass_time = as_method(passing.pass_time)
+    hide = as_method(secrets.hide)
+    reveal = as_method(secrets.reveal)
+    identify = as_method(secrets.identify)
+    save_rule = as_method(house.save_rule)
+    remove_rule = as_method(house.remove_rule)
 
 
 def _check_fresh(store: Store, world: World, tap: Tap) -> None:
