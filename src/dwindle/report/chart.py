@@ -56,7 +56,7 @@ class Chart(Struct, frozen=True):
         """A file of its own, or with `inline` a piece of a page, which takes the page's text colour and background."""
         titles = wrap(self.title, int((width - 24) / (_LETTER * 1.15)), max_lines=3, placeholder="…")
         plot = _Plot(self, width, top=24 + _ROW * len(titles))
-        legend, height = _legend([] if self.bar else self.series, width, plot.bottom + 68)
+        legend, height = _legend(self.series if len(self.series) > 1 else [], width, plot.bottom + 68)
         described = f"{self.title}. {self.up} against {self.across.lower()}."
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{_text(described)}" width="{width}" '
@@ -78,7 +78,8 @@ class Chart(Struct, frozen=True):
 def lasting_chart(spreads: Iterable[tuple[str, Spread]], unit: str) -> Chart:
     """One line for each labelled supply."""
     series = [Series(label, list(zip(spread.units, spread.lasting, strict=True))) for label, spread in spreads]
-    return Chart("How long it lasts", plural(unit).capitalize(), "Chance of not being dry", series)
+    title = f"How long {series[0].label if len(series) == 1 else 'each'} lasts"
+    return Chart(title, plural(unit).capitalize(), "Chance of not being dry", series)
 
 
 def spread_chart(odds: Odds) -> Chart:
@@ -132,7 +133,8 @@ class _Plot:
         for at in range(int(-(-self.first // step)) * step, int(self.last // 1) + 1, step):
             yield f'<path d="M{self.x(at)} {self.bottom}v5" stroke="currentColor" opacity="0.7"/>'
             yield _label(self.x(at), self.bottom + 19, _tick(at))
-        yield _label((_LEFT + self.right) / 2, self.bottom + 41, self.chart.across)
+        middle = min((_LEFT + self.right) / 2, self.right + _RIGHT - len(self.chart.across) * _LETTER / 2)
+        yield _label(max(middle, (self.right + _RIGHT) / 2), self.bottom + 41, self.chart.across)
         yield _label(-(self.top + self.bottom) / 2, 17, self.chart.up, more='transform="rotate(-90)"')
 
     def bars(self) -> Iterator[str]:

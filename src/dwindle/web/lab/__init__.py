@@ -1,0 +1,1 @@
+"""The Lab: odds, comparisons, fits, the rule editor, fights and cards, for the GM."""

@@ -1,0 +1,72 @@
+"""What a Lab page asks, and what it gets back."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from dwindle.campaign.campaign import Campaign
+from dwindle.report.chart import Chart
+from dwindle.supply import Supply, read_spec
+from dwindle.supply.spec import UnknownRule
+from dwindle.web.pages import TEMPLATES
+
+NARROWEST, WIDEST = 280, 1_100
+
+
+class Question(Struct, frozen=True):
+    """A view's form as it stands. `file` names a download to make in place of the view's usual answer."""
+
+    view: str
+    fields: dict[str, str]
+    width: int = 680
+    file: str = ""
+    path: str = ""
+    """The campaign's file. The server fills it in."""
+
+    def __getitem__(self, name: str) -> str:
+        return self.fields.get(name, "").strip()
+
+    @property
+    def campaign(self) -> Campaign:
+        return Campaign(Path(self.path))
+
+    def supply(self, spec: str) -> Supply:
+        try:
+            return read_spec(spec, files=False)
+        except UnknownRule:
+            return read_spec(spec, self.campaign.house_rules(), files=False)
+
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self[name].splitlines() if line.strip()]
+
+    def drawn(self, chart: Chart) -> Markup:
+        return Markup(chart.svg(min(max(self.width, NARROWEST), WIDEST), inline=True))
+
+
+class Reply(Struct, omit_defaults=True):
+    """One of `progress`, `error`, `html` or `file`. `summary` is what a screen reader announces."""
+
+    progress: float | None = None
+    error: str = ""
+    html: str = ""
+    summary: str = ""
+    spec: str = ""
+    knobs: str = ""
+    file: str = ""
+    content: str = ""
+
+
+def link(view: str, **fields: str) -> str:
+    """From one view of the Lab to another."""
+    return f"{view}?{urlencode(fields)}"
+
+
+def render(macro: str, **context: Any) -> str:
+    return str(getattr(TEMPLATES.get_template("lab/answers.html").module, macro)(**context))
+
+
+def picture(name: str, chart: Chart) -> Reply:
+    return Reply(file=f"{name}.svg", content=chart.svg())

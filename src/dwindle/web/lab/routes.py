@@ -1,0 +1,79 @@
+"""The Lab's addresses. A view's page holds its form, and its script asks for the answer."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sse_starlette import EventSourceResponse
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from dwindle.report.rulebook import draft_of
+from dwindle.supply import builtin_rules, read_spec
+from dwindle.web.lab.question import Question
+from dwindle.web.lab.workers import Workers
+from dwindle.web.pages import campaign_of, json_reply, page, read_json
+
+VIEWS = ("odds", "compare", "fit", "write", "duel", "skirmish", "cards")
+
+
+class RuleChange(Struct, forbid_unknown_fields=True):
+    """A rule file to save, or the name of a house rule to remove."""
+
+    text: str = ""
+    apply: bool = False
+    remove: str = ""
+
+
+@asynccontextmanager
+async def lifespan(app: Starlette) -> AsyncIterator[None]:
+    app.state.workers = workers = Workers()
+    yield
+    await workers.close()
+
+
+def _home(request: Request) -> Response:
+    return RedirectResponse(f"{request.state.base}/lab/{VIEWS[0]}")
+
+
+def _view(request: Request) -> Response:
+    view = request.path_params["view"]
+    if view not in VIEWS:
+        raise HTTPException(404)
+    house, given = campaign_of(request).house_rules(), dict(request.query_params)
+    if view == "write" and given.get("from"):
+        given["text"] = draft_of(read_spec(given["from"], house, files=False).rule)
+    rules = {"House rules": list(house.values()), "Built in": builtin_rules()}
+    return page(request, f"lab/{view}.html", tab="Lab", view=view, views=VIEWS, given=given, rules=rules)
+
+
+async def _ask(request: Request) -> Response:
+    question = replace(await read_json(request, Question), path=str(campaign_of(request).path))
+    if question.view not in VIEWS:
+        raise HTTPException(404)
+    return EventSourceResponse(request.app.state.workers.ask(question), sep="\n")
+
+
+async def _change_rule(request: Request) -> Response:
+    change, campaign = await read_json(request, RuleChange), campaign_of(request)
+    entry = await run_in_threadpool(
+        lambda: (
+            campaign.remove_rule(change.remove)
+            if change.remove
+            else campaign.save_rule(change.text, apply=change.apply)
+        )
+    )
+    return json_reply({"said": str(entry)})
+
+
+ROUTES = [
+    Route("/lab", _home),
+    Route("/lab/ask", _ask, methods=["POST"]),
+    Route("/lab/rule", _change_rule, methods=["POST"]),
+    Route("/lab/{view}", _view),
+]

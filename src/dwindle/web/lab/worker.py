@@ -1,0 +1,52 @@
+"""A process that answers the Lab's questions: one line of JSON in, then lines of progress and one answer out."""
+
+import signal
+import sys
+from collections.abc import Callable
+from time import monotonic
+
+import msgspec
+
+from dwindle.analysis.chain import Progress
+from dwindle.errors import DwindleError
+from dwindle.web.lab import editor, fights, supplies
+from dwindle.web.lab.question import Question, Reply
+
+_BETWEEN_REPORTS = 0.2
+
+ANSWERS: dict[str, Callable[[Question, Progress], Reply]] = {
+    "odds": supplies.odds,
+    "compare": supplies.compare,
+    "fit": supplies.fit,
+    "write": editor.write,
+    "duel": fights.duel,
+    "skirmish": fights.skirmish,
+    "cards": supplies.cards,
+}
+
+
+def _send(reply: Reply) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _answer(question: Question) -> Reply:
+    due = monotonic() + _BETWEEN_REPORTS
+
+    def progress(share: float) -> None:
+        nonlocal due
+        if monotonic() >= due:
+            due = monotonic() + _BETWEEN_REPORTS
+            _send(Reply(progress=share))
+
+    try:
+        return ANSWERS[question.view](question, progress)
+    except DwindleError as error:
+        return Reply(error=str(error))
+
+
+if __name__ == "__main__":
+    # Ctrl-C is for the server, which then ends this process.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for line in sys.stdin.buffer:
+        _send(_answer(msgspec.json.decode(line, type=Question)))
