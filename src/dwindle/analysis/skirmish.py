@@ -29,7 +29,7 @@ POLICIES = {
 
 _USUAL_ATTACKS = 50_000_000
 _TRIAL_FIGHTS = 100
-_BATCH = 25_000
+_BATCH = 100_000
 _Z_95 = 1.96
 
 Team = str | Sequence[str | Fighter | Combatant]
@@ -59,16 +59,25 @@ class Skirmish(Struct, frozen=True):
     falls: tuple[list[Estimate], list[Estimate]]
 
 
+def _check_size(count: int) -> int:
+    if count > MOST_A_SIDE:
+        raise TooLarge(f"The limit for a skirmish is {MOST_A_SIDE} fighters a side.")
+    return count
+
+
+def how_many(line: str) -> tuple[int, str]:
+    """The count at the start of a line such as `6x monster`, and the rest."""
+    match = re.fullmatch(r"(?i)([0-9]+) ?(?:[x×*] ?| )(.+)", tidy(line))
+    return (_check_size(whole(match[1], "The number of fighters", 1)), match[2]) if match else (1, line)
+
+
 def muster(team: Team, rules: HouseRules) -> list[Combatant]:
     """A side from stat lines such as `6x monster hp=4`. One text may hold several, parted by ; or line breaks."""
     entries = [line for line in re.split(r"[;\n]", team) if line.strip()] if isinstance(team, str) else team
     side: list[Combatant] = []
     for entry in entries:
-        count = 1
-        if isinstance(entry, str) and (match := re.fullmatch(r"(?i)([0-9]+) ?(?:[x×*] ?| )(.+)", tidy(entry))):
-            count, entry = whole(match[1], "The number of fighters", 1), match[2]
-        if len(side) + count > MOST_A_SIDE:
-            raise TooLarge(f"The limit for a skirmish is {MOST_A_SIDE} fighters a side.")
+        count, entry = how_many(entry) if isinstance(entry, str) else (1, entry)
+        _check_size(len(side) + count)
         side += [combatant(entry, rules)] * count
     if not any(who.hp for who in side):
         raise DwindleError("Each side needs someone standing, such as: 6x monster level=1 ac=7 hp=4")

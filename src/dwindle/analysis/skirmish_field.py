@@ -135,7 +135,7 @@ class Field:
             if over.all():
                 return Tally(np.concatenate(ended, 1), np.concatenate(lengths), steps)
             # The fights are sorted by initiative, so that each side acts on one unbroken run of them at a time.
-            order = self._draw(self._order, len(over)).astype(np.int8) | over * np.int8(4)
+            order = self._draw(self._order, len(over)) | over * np.int8(4)
             runs = [np.flatnonzero(order == each) for each in range(3)]
             kept = np.concatenate(runs)
             state, place, quiet = state.take(kept, 1), place.take(kept), quiet.take(kept)
@@ -150,7 +150,7 @@ class Field:
             after_round(number, 1 - len(kept) / count)
 
     def _draw(self, table: int, count: int) -> Array:
-        return self.tables.samplers.draw(np.full(count, table))
+        return self.tables.samplers.draw(np.full(count, table)).astype(np.int8)
 
     def _begin(self, state: Array, place: Array, together: Array, first: bool) -> _Round:
         count = len(place)

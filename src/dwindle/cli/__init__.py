@@ -27,6 +27,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     ),
     "Dungeon World moves": dict.fromkeys(("volley", "hack", "choose", "move", "bonus"), "dungeon_world"),
     "Gear": dict.fromkeys(("wield", "reload", "drop", "recover", "wear", "tag", "coins", "buy", "silver"), "handling"),
+    "Sheets and the odds of a fight": dict.fromkeys(("sheet", "gear", "duel", "skirmish"), "duels"),
     "Odds and design": {"odds": "odds", **dict.fromkeys(("compare", "fit", "forecast"), "design")},
     "House rules": dict.fromkeys(("rules", "draft", "check", "adopt", "retire", "cards"), "rules"),
     "Campaigns": {

@@ -47,6 +47,11 @@ def _assumptions(everyone: Iterable[Combatant], rules: HouseRules) -> list[str]:
     return notes + house_notes(rules, ("initiative",))
 
 
+def _duel_notes(duel: Duel) -> list[str]:
+    surprise = ["A duel leaves surprise out. A skirmish counts it."] * (duel.a.surprised or duel.b.surprised)
+    return _assumptions((duel.a, duel.b), duel.rules) + surprise
+
+
 def duel_data(duel: Duel) -> dict[str, object]:
     data: dict[str, object] = {
         "a": write_stat_line(duel.a.fighter),
@@ -55,7 +60,7 @@ def duel_data(duel: Duel) -> dict[str, object]:
     }
     for figure in (*_ENDINGS, "rounds"):
         data |= exact_fields(figure, getattr(duel, figure))
-    return data | {"assumes": _assumptions((duel.a, duel.b), duel.rules)}
+    return data | {"assumes": _duel_notes(duel)}
 
 
 def duel_section(duel: Duel) -> Section:
@@ -69,7 +74,7 @@ def duel_section(duel: Duel) -> Section:
         for who, wins in ((a, duel.win), (b, duel.lose))
     ]
     title = f"Neither {a.name} nor {b.name} can hurt the other." if duel.stalemate == 1 else f"{chances}.{length}"
-    return Section(title, ["", "Wins", *_NUMBERS, "Stat line"], rows, _assumptions((a, b), duel.rules))
+    return Section(title, ["", "Wins", *_NUMBERS, "Stat line"], rows, _duel_notes(duel))
 
 
 def _rounds(mean: float) -> str:
@@ -116,7 +121,7 @@ def best_section(duels: Sequence[Duel]) -> Section:
     ]
     notes = [f"{who.name} is {write_stat_line(who.fighter)}." for who in (all_out.a, all_out.b)]
     header = [*map(str.capitalize, aims), *endings.values(), "Rounds"]
-    return Section(title, header, rows, notes + _assumptions((best.a, best.b), rules))
+    return Section(title, header, rows, notes + _duel_notes(best))
 
 
 def _chance(estimate: Estimate) -> str:
@@ -156,11 +161,12 @@ def _skirmish_notes(result: Skirmish) -> list[str]:
 
 
 def skirmish_section(result: Skirmish, names: Sequence[str] = ("A", "B")) -> Section:
-    a, b = names
+    a, b = (f"side {name}" if len(name) == 1 else f"the {name} side" for name in names)
     rest = [f"all fall {_chance(result.draw)}"] * bool(result.draw.value)
     rest += [f"neither can finish it {_chance(result.stalemate)}"] * bool(result.stalemate.value)
     title = (
-        listing([f"Side {a} wins {_chance(result.win)} of the time", f"side {b} {_chance(result.lose)}", *rest]) + "."
+        listing([f"{a[0].upper()}{a[1:]} wins {_chance(result.win)} of the time", f"{b} {_chance(result.lose)}", *rest])
+        + "."
     )
     if result.rounds:
         title += f" It takes about {_rounds(result.rounds.value)}{' when it ends' * bool(result.stalemate.value)}."

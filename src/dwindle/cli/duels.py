@@ -1,0 +1,146 @@
+"""`sheet`, `gear`, `duel` and `skirmish`."""
+
+import click
+
+from dwindle.campaign.fights import roster
+from dwindle.cli.analysing import say_section, watching
+from dwindle.cli.frame import (
+    Function,
+    campaign_option,
+    json_option,
+    option,
+    remembered,
+    say_json,
+)
+from dwindle.cli.lineup import Lineup
+from dwindle.combat.fighter import Fighter
+from dwindle.errors import DwindleError
+from dwindle.gear.items import known_gear, known_names, read_gear
+from dwindle.report import sheets
+
+
+def _house_options(command: Function) -> Function:
+    for add in (
+        campaign_option,
+        json_option,
+        remembered("--classes", type=click.Path(), metavar="FILE", help="Class tables to lay over the usual ones."),
+        remembered("--house", multiple=True, metavar="RULE=VALUE", help="A house rule, such as progression=dice."),
+    ):
+        command = add(command)
+    return command
+
+
+_initiative_option = click.option("--initiative", metavar="sides|together", help="A d6 a side, or everyone at once.")
+
+
+@click.command("sheet")
+@click.argument("words", nargs=-1, required=True, metavar="STATLINE")
+@click.option("--system", type=click.Choice(["old-school", "dungeon-world"], False), help="What the stat line means.")
+@_house_options
+def sheet(words: tuple[str, ...], system: str | None) -> None:
+    """Show what follows from a stat line: rank, AC, rolls to hit, saves and parry.
+
+    \b
+      dwindle sheet fighter level=4 hp=20 armor=chain shield
+      dwindle sheet monster move=9 reach=10 --house threat=move
+    """
+    lineup = Lineup(words)
+    who = lineup.one(system)
+    if isinstance(who, Fighter):
+        data, section = sheets.sheet_data(who, lineup.rules), sheets.sheet_section(who, lineup.rules)
+    else:
+        data, section = sheets.adventurer_data(who), sheets.adventurer_section(who)
+    say_json(data) if option("json") else say_section(section)
+
+
+@click.command("gear", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("words", nargs=-1, metavar="[LINE]")
+@json_option
+@campaign_option
+def gear(words: tuple[str, ...]) -> None:
+    """Read a Dungeon World item or a line of tags. On its own, list the known items.
+
+    \b
+      dwindle gear Dueling Rapier
+      dwindle gear "Rusty Axe: close, -1 damage, messy, 2 weight"
+    """
+    if slips := [word for word in words if word.startswith("--") or word == "-h"]:
+        raise click.NoSuchOption(slips[0], ctx=click.get_current_context())
+    old_school = Lineup(()).system == "old-school"
+    if not words:
+        listed = [known_gear(name, old_school) for name in known_names()]
+        items = [item for item in listed if item]
+        say_json({"items": list(map(sheets.gear_data, items))}) if option("json") else say_section(
+            sheets.list_section(items)
+        )
+        return
+    item = read_gear(" ".join(words), old_school=old_school)
+    say_json(sheets.gear_data(item)) if option("json") else say_section(sheets.gear_section(item))
+
+
+@click.command("duel")
+@click.argument("words", nargs=-1, required=True, metavar="STATLINE STATLINE")
+@click.option("--best", is_flag=True, help="Rank every way to split the first one's ranks or combat dice.")
+@_initiative_option
+@_house_options
+def duel(words: tuple[str, ...], best: bool, initiative: str | None) -> None:
+    """Give the exact odds of an old-school fight between two.
+
+    \b
+      dwindle duel "fighter hp=8 armor=chain shield" "monster rank=2 ac=6 hp=12"
+      dwindle duel Brom Ogre --best
+    """
+    from dwindle.analysis import duel as dueling
+    from dwindle.report import fights
+
+    lineup = Lineup(words)
+    sides = lineup.sides('dwindle duel "fighter hp=8" "monster hp=12"')
+    if any(len(side) != 1 for side in sides):
+        raise DwindleError("A duel has one fighter on each side. For more, use skirmish.")
+    (a,), (b,) = sides
+    with watching("Working") as progress:
+        if best:
+            duels = dueling.best_splits(a, b, initiative, lineup.rules, progress)
+        else:
+            duels = [dueling.duel(a, b, initiative, lineup.rules, progress)]
+        data = option("json") and (fights.best_data(duels) if best else fights.duel_data(duels[0]))
+        section = fights.best_section(duels) if best else fights.duel_section(duels[0])
+    say_json(data) if data else say_section(section)
+
+
+@click.command("skirmish")
+@click.argument("words", nargs=-1, metavar="[SIDE SIDE]")
+@click.option("--fights", metavar="N", help="How many fights to simulate. Usually 100,000.")
+@click.option("--seed", metavar="N", help="Repeat an earlier run.")
+@click.option("--policy", default="spread", metavar="spread|focus", help="Pair off, or all attack one enemy.")
+@_initiative_option
+@_house_options
+def skirmish(words: tuple[str, ...], fights: str | None, seed: str | None, policy: str, initiative: str | None) -> None:
+    """Simulate side against side, from stat lines or else from the campaign as it stands.
+
+    \b
+      dwindle skirmish "2x fighter hp=8 armor=chain; cleric hp=6" "6x monster ac=7 hp=4"
+      dwindle skirmish Brom Mira vs 6x monster ac=7 hp=4
+    """
+    from dwindle.analysis.skirmish import Team
+    from dwindle.analysis.skirmish import skirmish as simulate
+    from dwindle.report.fights import skirmish_data, skirmish_section
+
+    lineup = Lineup(words)
+    example = 'dwindle skirmish "4x fighter hp=8" "6x monster hp=4"'
+    sides: dict[str, Team]
+    if lineup.words or not lineup.world:
+        sides = dict(zip("AB", lineup.sides(example), strict=True))
+    elif lineup.system == "dungeon-world":
+        raise DwindleError(f"Dungeon World has no rounds to simulate. Give old-school stat lines, as in: {example}")
+    else:
+        sides = {name: side for name, side in roster.sides_of(lineup.world).items() if side}
+        if len(sides) != 2:
+            found = f"the campaign has {len(sides)} standing"
+            raise DwindleError(f"A skirmish needs two sides, and {found}. Name them, as in: {example}")
+    a, b = sides.values()
+    with watching("Simulating") as progress:
+        result = simulate(
+            a, b, lineup.rules, initiative=initiative, fights=fights, seed=seed, policy=policy, progress=progress
+        )
+    say_json(skirmish_data(result)) if option("json") else say_section(skirmish_section(result, list(sides)))
