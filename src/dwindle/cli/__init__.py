@@ -17,6 +17,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         **dict.fromkeys(("add", "use", "end", "pass"), "play"),
         **dict.fromkeys(("show", "log", "undo", "redo"), "history"),
         "roll": "odds",
+        "serve": "serve",
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),
     "Characters and combat": dict.fromkeys(

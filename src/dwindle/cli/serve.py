@@ -1,0 +1,63 @@
+"""`serve`: the shared table."""
+
+import contextlib
+import sys
+import threading
+import webbrowser
+
+import click
+
+from dwindle.cli.acting import campaign_command, name_campaign
+from dwindle.cli.frame import current_campaign, option, say, say_json
+from dwindle.errors import DwindleError
+
+USUAL_PORT = 8420
+
+
+@campaign_command("serve")
+@click.option("--lan", is_flag=True, help="Let phones on this network join, and show a QR code.")
+@click.option("--port", type=click.IntRange(0, 65535), default=USUAL_PORT, metavar="N", help="0 picks a free one.")
+@click.option("--demo", is_flag=True, help="Serve a throwaway party that shows off every kind of rule.")
+@click.option("--renew", is_flag=True, help="Make new links. The old ones stop working.")
+@click.option("--no-browser", is_flag=True, help="Do not open the GM's page.")
+def serve(lan: bool, port: int, demo: bool, renew: bool, no_browser: bool) -> None:
+    """Open the shared table: the GM's page and the players' phones.
+
+    It runs until you press Ctrl+C. Commands from another terminal show on every screen.
+    """
+    # Imported here, so that `--help` does not load the web stack.
+    from dwindle.web.access import ROLES, make_keys
+    from dwindle.web.server import TableServer
+
+    if demo and option("campaign"):
+        raise DwindleError("--demo makes its own campaign. Leave out either it or --campaign.")
+    with contextlib.ExitStack() as stack:
+        campaign = current_campaign()
+        server = TableServer(campaign, port, lan)
+        if renew:
+            server.table.keys = make_keys(campaign, ROLES)
+        if option("json"):
+            say_json(server.links)
+        else:
+            if not demo:
+                name_campaign(campaign)
+            _announce(server.links, lan, demo)
+            if not no_browser:
+                # A text browser would not return until it is closed.
+                threading.Thread(target=webbrowser.open, args=[server.links["gm"]], daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            server.serve_forever()
+
+
+def _announce(links: dict[str, str], lan: bool, demo: bool) -> None:
+    say(f"The GM's page (keep it to yourself): {links['gm']}")
+    say(f"The table's page, for the players:   {links['table']}")
+    if not lan:
+        say("Only this computer can open them. For phones, add --lan.")
+    elif sys.stdout.isatty() and sys.stdout.encoding.casefold() == "utf-8":
+        import segno
+
+        segno.make_qr(links["table"]).terminal(compact=True, border=2)
+    else:
+        say("The QR code for phones is on the GM's page, under Invite.")
+    say(f"Press Ctrl+C to stop.{' The demo party is then thrown away.' if demo else ''}")

@@ -1,0 +1,74 @@
+"""What every route uses: templates, the campaign, request bodies, and the answer to a mistake."""
+
+from typing import Any, TypeVar
+
+import msgspec
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from dwindle.campaign.campaign import Campaign
+from dwindle.errors import DwindleError
+from dwindle.text import counted, plural
+
+MOST_REQUEST_BYTES = 256_000
+
+T = TypeVar("T")
+
+TEMPLATES = Environment(
+    loader=PackageLoader("dwindle.web"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals |= {"counted": counted, "plural": plural}
+TEMPLATES.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+
+
+def campaign_of(request: Request) -> Campaign:
+    campaign: Campaign = request.app.state.table.campaign
+    return campaign
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    """A template, or a piece of one. It is also given `base`, the viewer's link without its last slash, and `gm`."""
+    state = request.state
+    return HTMLResponse(
+        TEMPLATES.get_template(template).render(base=state.base, gm=state.role == "gm", **context), status
+    )
+
+
+def json_reply(data: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(data), status, media_type="application/json")
+
+
+async def read_bytes(request: Request, most: int = MOST_REQUEST_BYTES) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most:
+            raise HTTPException(413, f"That is larger than the limit of {most:,} bytes. Send less at once.")
+    return bytes(body)
+
+
+async def read_json(request: Request, kind: type[T]) -> T:
+    # Another website's form cannot send this type.
+    if request.headers.get("content-type", "").partition(";")[0] != "application/json":
+        raise HTTPException(415, "Send the request as application/json.")
+    try:
+        return msgspec.json.decode(await read_bytes(request), type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise DwindleError(f"That request cannot be read ({error}). Reload the page and try again.") from None
+
+
+async def refusal(request: Request, error: Exception) -> Response:
+    """A page for someone who followed a link, and `{"error": ...}` for a script."""
+    status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (422, str(error))
+    if status == 404:
+        message = "There is nothing at this address. Open the link that the GM gave you."
+    if "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(TEMPLATES.get_template("refusal.html").render(message=message), status)
+    return json_reply({"error": message}, status)
