@@ -86,7 +86,7 @@ def test_too_many_states_names_the_count_to_limit():
     causes = [problem.cause for problem in check(supply(text)) if problem.key == "state.soot"]
     assert len(causes) == 1
     assert causes[0].startswith("It has no odds.")
-    assert causes[0].endswith("give it a lower max.")
+    assert "Give soot a lower max" in causes[0]
 
 
 def test_dry_from_the_start():

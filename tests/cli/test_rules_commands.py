@@ -64,6 +64,7 @@ def test_a_torch_burns_only_while_lit_and_keeps_its_state_through_a_revision(dwi
 
     shutil.copy(EXAMPLES / "torch.toml", ".")
     dwindle("adopt torch.toml")
+    assert "assumes that each turn starts with light" in dwindle("odds torch")
     dwindle("add Mira Torch torch")
     dwindle("pass turn 50")
     dwindle("use Torch light")

@@ -85,3 +85,14 @@ def test_no_built_in_card_shows_the_file_s_syntax(name):
     lines = [line for passage in steps(name).values() for line in passage]
     assert lines
     assert not set("".join(lines)) & set("{}[]<>=")
+
+
+def test_a_step_that_answers_a_hit_is_on_the_card():
+    text = "state.boards = 3\nanswers.hit = 'crack'\n[actions.look]\n[steps.crack]\ndo = 'lower boards'"
+    assert house(text)["Each hit"] == ["Lower boards by 1."]
+
+
+def test_words_that_say_more_than_the_effects_are_kept():
+    text = "state.oil = 3\n[actions.use]\nroll = 'd6'\n"
+    text += "results = [{ do = 'lower oil', tell = 'Oil is down to {oil}. Take damage equal to {roll}.' }]"
+    assert house(text)["Use"] == ["Roll a d6. Take damage equal to the roll. Lower oil by 1."]

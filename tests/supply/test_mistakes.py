@@ -76,3 +76,17 @@ def test_a_slip_is_placed_and_its_fix_named(right, slip, place, fix):
 )
 def test_other_ways_to_write_it(right, other, mean):
     assert odds(torch(right, other)).mean == mean
+
+
+@pytest.mark.parametrize(
+    "wear",
+    [
+        "unit = 'day'\nanswers.day = 'wear'\n[steps.wear]",
+        "unit = 'fight'\nanswers.fight-end = 'wear'\n[steps.wear]",
+        "unit = 'hit'\nanswers.hit = 'wear'\n[steps.wear]",
+        "[actions.wear]",
+    ],
+)
+def test_odds_never_assume_a_resupply_for_being_the_first_action(wear):
+    refill = "actions.refill.resupply = true\nactions.refill.do = 'set oil to 3'"
+    assert odds(Supply.of(compile_rule(f"name = 'x'\nstate.oil = 3\n{refill}\n{wear}\ndo = 'lower oil'"))).mean == 3

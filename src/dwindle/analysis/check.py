@@ -126,7 +126,8 @@ def _ending(supply: Supply, survey: Survey, progress: Progress | None) -> Iterat
     try:
         stalled = [chain.frames[state] for state in sorted(chain.safe)]
     except DwindleError as error:
-        yield _too_many(rule, chain.frames if len(chain.frames) > 1 else survey.frames, f"It has no odds. {error}")
+        cause = f"It has over {MOST_STATES:,} states." if len(chain.frames) > MOST_STATES else str(error)
+        yield _too_many(rule, chain.frames if len(chain.frames) > 1 else survey.frames, f"It has no odds. {cause}")
         return
     if trapped := _trapped(survey):
         fix = "Add a result that lowers it from there, or change dry to cover it"
@@ -147,7 +148,7 @@ def _too_many(rule: Rule, frames: list[Frame], cause: str) -> Problem:
     name = max(counts, key=counts.__getitem__)
     if rule.variables[name].kind != "number" or counts[name] < 10:
         return Problem("state", cause)
-    return Problem(f"state.{name}", f"{cause} {name} takes {counts[name]:,} values or more: give it a lower max.")
+    return Problem(f"state.{name}", f"{cause} Give {name} a lower max: it takes {counts[name]:,} values or more.")
 
 
 def _trapped(survey: Survey) -> list[Frame]:

@@ -16,6 +16,7 @@ from dwindle.supply.expressions import join
 from dwindle.supply.rule import Branch, Call, Change, Effect
 
 _EVENTS = {"fight-end": "when a fight ends", "turn": "each turn", "hour": "each hour", "day": "each day"}
+_USES = {"attack": "each attack", "volley": "each volley", "hit": "each hit", "pay-ammo": "when paying in ammo"}
 _FEW_EFFECTS = 3
 
 
@@ -103,7 +104,11 @@ class _Writer:
     def __init__(self, supply: Supply) -> None:
         self.rule = supply.rule
         self.changes: dict[Variable, set[str]] = {}
-        self._events = {event: step for event, step in self.rule.answers.items() if event in _EVENTS}
+        self._events = {
+            (_EVENTS | _USES)[event]: step
+            for event, step in self.rule.answers.items()
+            if event in _EVENTS or not step.is_action
+        }
         self._callers = Counter(call.step for step in self.rule.steps.values() for call in step.calls)
         self._apart = list(dict.fromkeys([*self.rule.actions.values(), *self._events.values()]))
         self._apart.sort(key=lambda step: step.resupply)
@@ -120,7 +125,7 @@ class _Writer:
             lines = self._step(model, inside)
             if model is not step and len(lines) > 1 and lines[1:] == self._step(model, terms)[1:]:
                 lines[1:] = [Line(f"Then go on as under {model.label}.")]
-            events = [_EVENTS[event] for event, answer in self._events.items() if answer is step]
+            events = [event for event, answer in self._events.items() if answer is step]
             heading = capital(" and ".join(events)) if events and not step.is_action else step.label
             notes = [f"only if {allowed}"] * (allowed is not True) + [
                 f"also {each}" for each in events if step.is_action
@@ -153,15 +158,13 @@ class _Writer:
 
     def _branch(self, branch: Branch, terms: Terms, words_last: bool = False) -> list[Line]:
         lines: list[Line] = []
-        previous = None
+        previous, words = None, _words(branch, terms)
         for effect in branch.effects:
             if condition := terms.condition(effect.when):
-                lines += self._effect(effect, condition, previous, bool(branch.tell), terms)
+                lines += self._effect(effect, condition, previous, bool(words), terms)
                 previous = effect
-        tell = branch.tell
-        # Words with blanks only report what the effects have just said to do.
-        if tell and not (lines and (tell.reads_roll or not tell.reads <= terms.known)):
-            lines.insert(len(lines) if words_last else 0, Line(terms.fill(tell)))
+        if words:
+            lines.insert(len(lines) if words_last else 0, Line(words))
         return lines
 
     def _effect(
@@ -194,7 +197,7 @@ class _Writer:
         if step in self._apart or call.using or not (short or self._callers[step] == 1):
             if step not in self._apart:
                 self._apart.append(step)
-            events = [_EVENTS[event] for event, answer in self._events.items() if answer is step and not step.is_action]
+            events = [event for event, answer in self._events.items() if answer is step and not step.is_action]
             using = "".join(f", with {terms.amount(value)} as {terms.name(each)}" for each, value in call.using)
             verb = "You may choose" if call.verb == "offer" else "Follow"
             lines = [Line(f"{verb} “{capital(' and '.join(events)) or step.label}”{using}.")]
@@ -204,6 +207,15 @@ class _Writer:
             return lines
         count = terms.amount(call.times)
         return [Line(f"Do this {f'{count} times' if times else f'as many times as {count}'}:", tuple(lines), True)]
+
+
+def _words(branch: Branch, terms: Terms) -> str:
+    """What the branch tells, without any sentence that only reports where its effects have left a track."""
+    if not branch.tell:
+        return ""
+    states = [each for each in branch.tell.reads if each.role == "state"] if branch.effects else []
+    sentences = re.split(r"(?<=[.!?]) ", terms.fill(branch.tell).replace(f"[{terms.roll_name}]", terms.roll_name))
+    return " ".join(each for each in sentences if not any(f"[{terms.name(state)}]" in each for state in states))
 
 
 def _change_sentence(change: Change, again: bool, terms: Terms) -> str:

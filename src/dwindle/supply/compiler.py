@@ -73,7 +73,7 @@ def _compile(text: str) -> Rule:
         about=top.text("about", ""),
         credit=top.text("credit", ""),
         rulings=top.texts("rulings"),
-        assumes=top.texts("assumes"),
+        assumes=(*top.texts("assumes"), *(() if "routine" in top else _unsaid(routine, answers))),
         text=text,
         unit=unit,
         variables=variables,
@@ -158,13 +158,10 @@ def _routines(top: Table, compiler: StepCompiler, unit: str, answers: dict[str, 
         closing = tuple(Call("do", answers[event]) for event in events if event in answers)
         return Step(name=name, opening=Branch(None, effects + closing, None))
 
-    first = compiler.step(next(iter(compiler.actions)))
-    effects = compiler.effects(top, "routine", compiler.scope)
-    # An action that time already triggers must not happen a second time.
-    if "routine" not in top and not any(
-        answers.get(event) is first for event in ("fight-end", *PERIODS) if event.startswith(unit)
-    ):
-        effects = (Call("do", first),)
+    if "routine" in top:
+        effects = compiler.effects(top, "routine", compiler.scope)
+    else:
+        effects = _usual_routine([compiler.step(name) for name in compiler.actions], unit, answers)
     if unit in PERIODS:
         return sequence(unit, effects, list(periods_passing(0, PERIODS[unit]))), None
     if unit == "fight":
@@ -174,6 +171,22 @@ def _routines(top: Table, compiler: StepCompiler, unit: str, answers: dict[str, 
     with top.at("habits.per-fight"):
         times = expression("per-fight", compiler.scope, "number")
     return routine, sequence("fight", (Call("do", routine, times),), ["fight-end"])
+
+
+def _usual_routine(actions: list[Step], unit: str, answers: dict[str, Step]) -> tuple[Effect, ...]:
+    """What answers the unit, or else the first action. A life has no resupply in it."""
+    answer = answers.get("fight-end" if unit == "fight" else unit)
+    if answer and unit in ("fight", *PERIODS):
+        # That answer closes the unit anyway, and must not happen a second time.
+        return () if actions[0] is answer or actions[0].resupply else (Call("do", actions[0]),)
+    return (Call("do", answer or min(actions, key=lambda action: action.resupply)),)
+
+
+def _unsaid(routine: Step, answers: dict[str, Step]) -> list[str]:
+    """That the odds of a rule which runs on time also take an action, as its file does not say so."""
+    first = routine.calls[0].step
+    timed = routine.name in PERIODS and first is not answers.get(routine.name)
+    return [f"each {routine.name} starts with {first.name}, when that is allowed"] if timed else []
 
 
 def _reads(steps: list[Step]) -> dict[Step, set[Variable]]:

@@ -250,7 +250,9 @@ class Reader:
         if token in self.scope:
             return self.scope[token]
         if token == "roll":
-            raise DwindleError("roll is known only inside the results of a step that has a roll")
+            raise DwindleError(
+                'roll is known only after the dice. Give a roll, and put this in results = [{ do = "..." }]'
+            )
         if re.fullmatch("d[0-9]+", token):
             raise DwindleError('dice cannot be part of a sum. Give the step roll = "...", and use roll in its results')
         if not re.fullmatch(NAME, token):
