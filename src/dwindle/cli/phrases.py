@@ -58,7 +58,7 @@ def read_phrase(
     for word in words:
         if "=" in word:
             valued.append(word)
-        elif valued and (word.isdecimal() or len(plain) >= (most or 0)):
+        elif valued and len(plain) >= least and not valued[-1].partition("=")[2].lstrip("+-").isdecimal():
             valued[-1] += f" {word}"
         elif plain and numbered and word.isdecimal():
             plain[-1] += f" {word}"

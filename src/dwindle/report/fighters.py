@@ -2,6 +2,7 @@
 
 from dwindle.campaign.fights.views import FighterView, FightView
 from dwindle.campaign.fights.words import spell_stats
+from dwindle.text import listing
 
 
 def fight_heading(fight: FightView) -> str:
@@ -25,7 +26,7 @@ def fighter_phrases(fighter: FighterView, fight: FightView) -> list[str]:
     if fighter.stance and fighter.stance.text:
         phrases.append(f"{'next round: ' if fighter.stance.waits else ''}{fighter.stance.text}")
     if fighter.waiting:
-        phrases.append(f"must choose {' or '.join(fighter.waiting.options)}")
+        phrases.append(f"must choose {listing(fighter.waiting.options, 'or')}")
     if fighter.acted and not fighter.down:
         phrases.append("has acted")
     if fight.under_way and not fighter.in_fight:

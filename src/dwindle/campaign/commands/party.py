@@ -207,7 +207,7 @@ def rename(play: Play, name: str, new_name: str) -> None:
     elif [other for other in named(new_name, world.all(Character)) if other != old]:
         raise DwindleError(f"There is already a character called {new_name}.")
     else:
-        from dwindle.campaign.fights.rounds import relink
+        from dwindle.campaign.fights.leaving import relink
 
         text = f"{old.name} is now called {new_name}."
         _announce_of(play, old, text, text)
@@ -229,7 +229,7 @@ def _remove(play: Play, old: Item | Character) -> None:
         text = f"{world.title(old)} is gone."
         play.tell_of(old, text, text, text)
     else:
-        from dwindle.campaign.fights.rounds import forget
+        from dwindle.campaign.fights.leaving import forget
 
         carried = world.items_of(old)
         text = f"{old.name} leaves the campaign"

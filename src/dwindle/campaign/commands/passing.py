@@ -36,7 +36,7 @@ def end(
         play.announce("The fight ends.")
         _check_everyone(play, given or {}, no_roll, wait)
         if play.world.settings.system != "supplies":
-            from dwindle.campaign.fights.rounds import close
+            from dwindle.campaign.fights.leaving import close
 
             close(play)
         return

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dwindle.campaign.commands.using import damage_dice, report, take_step
+from dwindle.campaign.commands.using import damage_dice, reading, report, store_supply, take_step
 from dwindle.campaign.fights import kit
 from dwindle.campaign.fights.roster import UNARMED, Member
 from dwindle.campaign.play import Play
@@ -95,6 +95,8 @@ def why_not_ready(world: World, arms: Arms, step: Step | None) -> str | None:
         return f"{world.title(weapon)} needs `reload` first, which takes an action."
     if arms.source and step:
         supply = world.supply(arms.source)
+        if arms.source.waiting and not kit.is_hidden(arms.source):
+            return f"{world.title(arms.source)}: its check from the last fight comes first."
         if reason := step.refusal(supply.frame):
             vague = reason.gives_away and arms.source.secrecy == Secrecy.SECRET_ODDS
             return f"{world.title(arms.source)}: {'it cannot do that now' if vague else reason.fill(supply.frame)}."
@@ -103,7 +105,7 @@ def why_not_ready(world: World, arms: Arms, step: Step | None) -> str | None:
 
 def why_not_in_hand(world: World, weapon: Item | None) -> str | None:
     if weapon and not kit.at_hand(weapon):
-        return f"{world.title(weapon)} has been {weapon.place}. `recover` it, or use another weapon."
+        return f"{world.title(weapon)} has been {weapon.place}. `recover` it first, or use something else."
     return None
 
 
@@ -162,13 +164,20 @@ def draw(play: Play, arms: Arms, step: Step | None, given: Mapping[str, object],
     return Drawn(item, step.name.replace("-", " "), outcome, throws)
 
 
-def account(play: Play, drawn: Drawn | None) -> None:
+def account(play: Play, member: Member, arms: Arms, drawn: Drawn | None) -> None:
     """Store what an attack did to a supply. An open one that it left alone needs no line."""
-    if drawn is None:
-        return
-    item, outcome = drawn.item, drawn.outcome
-    if item.secrecy or drawn.throws or outcome.mishap or outcome.failed or outcome.supply != play.world.supply(item):
-        report(play, item, drawn.doing, outcome, drawn.throws, used=True)
+    if drawn:
+        item, outcome, before = drawn.item, drawn.outcome, play.world.supply(drawn.item)
+        eventful = drawn.throws or outcome.mishap or outcome.failed or reading(outcome.supply) != reading(before)
+        if eventful or item.secrecy:
+            report(play, item, drawn.doing, outcome, drawn.throws, used=True)
+        else:
+            store_supply(play.world, item, outcome.supply)
+    # Silence about a hidden item would show that it has no rule for attacks.
+    for item in arms.items if not (drawn and drawn.outcome.failed) else ():
+        if kit.is_hidden(item) and not (drawn and drawn.item == item):
+            text = f"{member.name} uses {item.name}: it works."
+            play.tell_of(item, text, text, text)
 
 
 def misfire(play: Play, member: Member, arms: Arms, reason: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dwindle.campaign.fights import arming, kit, melee, moves, rounds
+from dwindle.campaign.fights import arming, harm, kit, melee, moves, rounds
 from dwindle.campaign.fights.arming import Arms
 from dwindle.campaign.fights.roster import (
     DUNGEON_WORLD,
@@ -169,7 +169,7 @@ def damage(play: Play, name: str, amount: int | str, piercing: int | str = 0, ig
             result = f": {member.body.hp} hp left" if member.standing else ", and falls"
             told = "" if member.standing and member.monster else result
         else:
-            result, told = moves.hurt(member, moves.direct_harm(member, total, Gear("", tags)))
+            result, told = harm.hurt(member, harm.direct_harm(member, total, Gear("", tags)))
         opening = f"{member.name} takes {total} damage"
         play.confide(f"{opening}{working}{result}.", f"{opening}{working}{told}." if member.known else "", throws)
     for fallen in {member.side: member for member in members if not member.standing}.values():

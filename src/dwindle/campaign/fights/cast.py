@@ -5,22 +5,21 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from dwindle.campaign.commands.party import new_item, owner_named, with_supply
-from dwindle.campaign.fights import kit, rounds
-from dwindle.campaign.fights.outfit import supply_of
+from dwindle.campaign.commands.party import new_item, owner_named
+from dwindle.campaign.fights import kit, leaving
+from dwindle.campaign.fights.handling import follow_dex, retagged
 from dwindle.campaign.fights.roster import DUNGEON_WORLD, OLD_SCHOOL, UNARMED, Member, everyone, house_of
 from dwindle.campaign.fights.things import CombatRules
 from dwindle.campaign.fights.words import stat_summary
 from dwindle.campaign.play import Play, clean_name, starts_a_campaign
-from dwindle.campaign.things import SYSTEMS, Character, Item
+from dwindle.campaign.things import SYSTEMS, Character
 from dwindle.campaign.world import World, named
 from dwindle.combat.fighter import Combatant, Fighter, Weapon
 from dwindle.combat.house import change_classes, change_rules, settings_of
 from dwindle.combat.stances import legal_stance
-from dwindle.combat.statline import read_stat_line
 from dwindle.errors import DwindleError
 from dwindle.gear.adventurer import CLASSES, read_adventurer
-from dwindle.gear.arms import read_fighter, weapon_of
+from dwindle.gear.arms import read_fighter
 from dwindle.gear.items import read_gear
 from dwindle.gear.tags import Gear, Tags
 from dwindle.text import fold, listing, tidy, unknown, whole
@@ -56,7 +55,10 @@ def _cast(play: Play, name: str, line: str, monster: bool) -> None:
     if guessed:
         world.put(replace(world.settings, system=_guess_system(world, line, members[0])))
     for member in members:
-        _take_line(member, line)
+        try:
+            _take_line(member, line)
+        except DwindleError as error:
+            raise _with_hint(error, world, _whole_line(line, member)) from None
     first = members[0]
     who = first.name if len(members) == 1 else f"{first.name} to {members[-1].name}"
     text = f"{who}: {stat_summary(first)}."
@@ -109,6 +111,18 @@ def _guess_system(world: World, line: str, member: Member) -> str:
     return OLD_SCHOOL
 
 
+def _with_hint(error: DwindleError, world: World, line: str) -> DwindleError:
+    """The error, with the way to the other system if that one could read the line."""
+    other = DUNGEON_WORLD if world.settings.system == OLD_SCHOOL else OLD_SCHOOL
+    try:
+        read_adventurer(line) if other == DUNGEON_WORLD else read_fighter(line, house_of(world))
+    except DwindleError:
+        return error
+    return DwindleError(
+        f"{str(error).partition('. ')[0].rstrip('.')}. For {other} stat lines, use `settings system={other}`."
+    )
+
+
 def _take_line(member: Member, line: str) -> None:
     changing = member.has_stats
     hp, wounds = member.body.hp, member.most_hp - member.body.hp if changing else 0
@@ -117,6 +131,8 @@ def _take_line(member: Member, line: str) -> None:
         _take_old_school(member, text)
     else:
         member.change(adventurer=read_adventurer(text, member.adventurer if changing else None))
+        for item in member.items:
+            follow_dex(member, item)
     hp = 0 if changing and not hp else max(1, member.most_hp - wounds)
     member.change(hp=hp, line="" if changing else text)
 
@@ -124,16 +140,8 @@ def _take_line(member: Member, line: str) -> None:
 def _take_old_school(member: Member, line: str) -> None:
     """The weapon and silver that a line names become items, so that they can wear out and change hands."""
     rules, changing = house_of(member.world), member.has_stats
-    named_gear: list[Gear | None] = []
-
-    def find_weapon(text: str) -> Weapon:
-        gear = None if text.lower() == UNARMED else read_gear(text, old_school=True)
-        named_gear.append(gear)
-        return weapon_of(gear) if gear else Weapon()
-
     before = member.combatant().fighter if changing else Fighter("", 0, 0)
     after = read_fighter(line, rules, before if changing else None)
-    read_stat_line(line, rules, find_weapon, before if changing else None)
     own = member.stored.fighter if changing else before
     # What its items gave it is no part of its own stats.
     unchanged = {key: getattr(own, key) for key in ("armor", "shield") if getattr(after, key) == getattr(before, key)}
@@ -141,28 +149,34 @@ def _take_old_school(member: Member, line: str) -> None:
     who = member.stored if changing else Combatant("", fighter, 0)
     mended = re.search(r"(?i)\bshield\b", line) is not None
     member.change(combatant=replace(who, fighter=fighter, shield_broken=who.shield_broken and not mended))
-
-    if named_gear == [None]:
-        member.change(weapon=UNARMED)
-    elif named_gear or after.weapon != before.weapon:
-        _arm(member, named_gear[0] if named_gear else None, after.weapon)
+    if after.weapon != before.weapon:
+        _arm(member, after.weapon, before.weapon)
     if after.silver_armor != before.silver_armor:
         _coat_armor(member, after.silver_armor)
     member.keep(member.stored, legal_stance(member.combatant(), rules).fighter.stance, next_stance=None)
 
 
-def _arm(member: Member, gear: Gear | None, weapon: Weapon) -> None:
-    world = member.world
-    item = next(iter(named(gear.name or "Weapon", member.items)), None) if gear else member.held
-    gear = gear or Gear("Weapon", {"close": True})
-    item = item or replace(new_item(world, member.character, gear.name or "Weapon"), tags=gear.tags)
+def _arm(member: Member, weapon: Weapon, old: Weapon) -> None:
+    """Take up the weapon that a line names, or change the silver and enchantment of the one in hand."""
+    world, held = member.world, member.held
     marks: Tags = {"silvered": weapon.silvered, "mastery": weapon.mastery}
-    tags = {
-        tag: value for tag, value in (item.tags | marks).items() if tag != "enchanted" and (value or tag not in marks)
-    }
-    if weapon.enchanted is not None:
-        tags["enchanted"] = weapon.enchanted or True
-    member.change(weapon=retagged(world, replace(item, place=""), tags).key)
+    marks["enchanted"] = weapon.enchanted is not None and (weapon.enchanted or True)
+    given = {tag: value for tag, value in marks.items() if value}
+    if weapon == Weapon():
+        member.change(weapon=UNARMED)
+        return
+    if held and old.name and replace(weapon, **{tag: getattr(old, tag) for tag in marks}) == old:
+        item, tags = held, {tag: value for tag, value in held.tags.items() if tag not in marks}
+    else:
+        text = weapon.line or weapon.name
+        gear = read_gear(text, old_school=True) if text else Gear("", {"close": True})
+        carried = named(gear.name or "Weapon", member.items)
+        item = (
+            carried[0] if carried else replace(new_item(world, member.character, gear.name or "Weapon"), tags=gear.tags)
+        )
+        tags = gear.tags if weapon.line or not carried else item.tags
+        tags = {tag: value for tag, value in tags.items() if carried or tag not in marks}
+    member.change(weapon=retagged(world, replace(item, place=""), tags | given).key)
 
 
 def _coat_armor(member: Member, silvered: bool) -> None:
@@ -171,17 +185,6 @@ def _coat_armor(member: Member, silvered: bool) -> None:
     for item in suits or [replace(new_item(world, member.character, "Silvered armor"), tags={"worn": True})]:
         plain = {tag: value for tag, value in item.tags.items() if tag != "silvered"}
         retagged(world, item, plain | {"silvered": True} if silvered else plain)
-
-
-def retagged(world: World, item: Item, tags: Tags) -> Item:
-    """Store the item with these tags. If they call for another supply than it had, it takes that one."""
-    old, new = supply_of(kit.gear_of(world, item)), supply_of(Gear(item.name, tags))
-    from_tags = supply_of(Gear(item.name, item.tags))
-    own_rule = item.rule and (from_tags is None or world.supply(item).rule.name != from_tags.rule.name)
-    item = replace(item, tags=tags)
-    if not own_rule and (new != old or not item.rule):
-        item = with_supply(world, item, new) if new else replace(item, rule="", values={}, added={})
-    return world.put(item)
 
 
 @starts_a_campaign
@@ -221,7 +224,7 @@ def _change_system(play: Play, system: str) -> None:
     if system == world.settings.system:
         return
     members = everyone(world)
-    rounds.disband(world)
+    leaving.disband(world)
     world.put(replace(world.settings, system=system))
     if system == "supplies":
         return

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Concatenate
 
 from dwindle.campaign.campaign import Campaign, P, as_method
-from dwindle.campaign.fights import attacks, cast, handling, moves, rounds, tactics, trade
+from dwindle.campaign.fights import attacks, cast, chase, handling, leaving, moves, rounds, tactics, trade
 from dwindle.campaign.fights.views import FightView, see_fight
 from dwindle.campaign.play import Play
 from dwindle.campaign.views import Entry
@@ -25,9 +25,9 @@ class Fights:
     monster = as_method(cast.monster)
     settings = as_method(cast.settings)
     start = as_method(rounds.start)
-    leave = as_method(rounds.leave)
+    leave = as_method(leaving.leave)
     next_round = as_method(rounds.next_round)
-    escape = as_method(rounds.escape)
+    escape = as_method(chase.escape)
     attack = as_method(attacks.attack)
     damage = as_method(attacks.damage)
     heal = as_method(attacks.heal)

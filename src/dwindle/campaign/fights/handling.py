@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from dwindle.campaign.commands import using
+from dwindle.campaign.commands.party import with_supply
 from dwindle.campaign.fights import arming, kit
-from dwindle.campaign.fights.cast import retagged
 from dwindle.campaign.fights.melee import why_not_turn
+from dwindle.campaign.fights.outfit import coated, supply_of
 from dwindle.campaign.fights.roster import DUNGEON_WORLD, OLD_SCHOOL, Member
 from dwindle.campaign.fights.screen import say
 from dwindle.campaign.play import Play, open_to_players
@@ -14,7 +15,8 @@ from dwindle.campaign.world import World, named
 from dwindle.combat.attack import why_not_act
 from dwindle.errors import DwindleError
 from dwindle.gear.adventurer import burden
-from dwindle.gear.tags import MEANINGS, Gear, doubts, read_tags, spell_tags, split_tags
+from dwindle.gear.items import SILVERING_FACTOR
+from dwindle.gear.tags import MEANINGS, Gear, Tags, doubts, read_tags, spell_tags, split_tags
 from dwindle.text import fold, listing, tidy
 
 _SAID_ON_USE = ("applied", "awkward", "dangerous", "slow", "touch")
@@ -46,11 +48,35 @@ def remark_on_load(play: Play, character: Character) -> None:
             play.announce(f"{member.name} carries {carried.weight} weight on a Load of {carried.load}: {cost}.")
 
 
+def retagged(world: World, item: Item, tags: Tags) -> Item:
+    """Store the item with these tags. If they call for another supply than it had, it takes that one."""
+    before = Gear(item.first_name or item.name, item.tags)
+    if "coins" in tags and tags["coins"] == item.tags.get("coins"):
+        if "silvered" in tags:
+            tags = tags | {"coins": coated(before)["coins"]}
+        elif "silvered" in item.tags:
+            tags = tags | {"coins": before.number("coins") // SILVERING_FACTOR}
+    old, new, from_tags = supply_of(kit.gear_of(world, item)), supply_of(Gear(item.name, tags)), supply_of(before)
+    own_rule = item.rule and (from_tags is None or world.supply(item).rule.name != from_tags.rule.name)
+    item = replace(item, tags=tags)
+    if not own_rule and (new != old or not item.rule or new is None):
+        item = with_supply(world, item, new) if new else replace(item, rule="", values={}, added={})
+    return world.put(item)
+
+
+def follow_dex(member: Member, item: Item) -> None:
+    """The odds of Dungeon World's ammo rest on its owner's DEX."""
+    if "dex-mod" in item.values and member.world.settings.system == DUNGEON_WORLD and member.has_stats:
+        supply = member.world.supply(item).changed({"dex-mod": member.adventurer.modifier("dex")})
+        using.store_supply(member.world, item, supply, item.offers)
+
+
 def received(play: Play, item: Item) -> None:
     """What follows from coming by an item."""
     member = _holder(play.world, item)
     for remark in doubts(Gear(item.name, item.tags)):
         play.confide(remark)
+    follow_dex(member, item)
     if kit.is_shield(item) and member.body.combatant and member.body.combatant.shield_broken:
         member.keep(replace(member.stored, shield_broken=False))
     remark_on_load(play, member.character)
@@ -157,8 +183,12 @@ def tag(play: Play, item: str, tags: str, on: bool = True) -> None:
             for name in [fold(part)] if fold(part) in changed else read_tags([part]):
                 if changed.pop(name, None) is None:
                     raise DwindleError(f"{found.name} has no tag {part}. It has {listing(spelled.values()) or 'none'}.")
-    new = retagged(world, found, changed)
-    text = f"{world.title(new)}: {', '.join(spell_tags(changed).values()) or 'no tags'}."
+    # New tags must not bring back a coat of silver that has worn off.
+    stripped = "silvered" in changed and "silvered" not in kit.gear_of(world, found).tags.keys() | read_tags(
+        parts if on else ()
+    )
+    new = world.put(replace(found, tags=changed)) if stripped else retagged(world, found, changed)
+    text = f"{world.title(new)}: {', '.join(spell_tags(new.tags).values()) or 'no tags'}."
     play.tell_of(new, text, text)
     received(play, new)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dwindle.campaign.fights import arming, kit, rounds
 from dwindle.campaign.fights.arming import Arms
-from dwindle.campaign.fights.roster import Member, fighting, house_of
+from dwindle.campaign.fights.roster import Member, fighting, foes_of, house_of
 from dwindle.campaign.fights.screen import ScreenedDice, say, say_with
 from dwindle.campaign.play import Play
 from dwindle.campaign.world import World
@@ -96,12 +96,24 @@ def strike(play: Play, attacker: Member, target: Member, arms: Arms, terms: Term
     if who.fighter.weapon.kind == "missile" and fold(terms.distance or "") in ("hand", "close", "reach"):
         raise DwindleError("A missile weapon cannot be used in melee. Use another weapon.")
     crowded = why_not_attack(who, foe, rules, others)
-    if reason := crowded or arming.why_not_ready(world, arms, step):
-        if not (kit.is_hidden(arms.weapon) if crowded else arming.blames_hidden(arms)):
-            raise DwindleError(reason)
-        arming.misfire(play, attacker, arms, reason)
+    spoiled = crowded or arming.why_not_ready(world, arms, step)
+    if spoiled and not (kit.is_hidden(arms.weapon) if crowded else arming.blames_hidden(arms)):
+        raise DwindleError(spoiled)
+    # A hidden item's attack is rolled even when it is bound to fail, or the dice would give that away.
+    blow, throws = _roll(play, (attacker, target), (bare if crowded else who, foe, *others), arms, terms)
+    drawn = None if spoiled else arming.draw(play, arms, step, terms.given, blow.d20)
+    if spoiled:
+        arming.misfire(play, attacker, arms, spoiled)
+    elif drawn and drawn.outcome.failed:
+        arming.account(play, attacker, arms, drawn)
     else:
-        _roll(play, (attacker, target), (who, foe, *others), arms, step, terms)
+        _land(play, blow, arms, throws)
+        if blow.outcome == "hit" and foe.parried and foe.fighter.stance.facing == who.name:
+            say(play, [target], why_not_parry(foe, who.name, rules) or "")
+        arming.account(play, attacker, arms, drawn)
+        if who.fighter.silver_only and foe.fighter.silver_armor:
+            _remind_of_silver(play, attacker)
+        _wear(play, blow, target, arms)
         arming.caution(play, attacker, arms, "", terms.distance, who.has_shield)
     arming.after_attack(play, attacker, arms, terms.chosen)
     attacker.change(target=target.key)
@@ -110,15 +122,15 @@ def strike(play: Play, attacker: Member, target: Member, arms: Arms, terms: Term
         play.announce(joining)
     if foe.hp and not target.standing:
         if target.able and not why_not_turn(target):
-            play.announce(f"The sides act at once, so {target.name} still has this round's action.")
+            say(play, [target], f"The sides act at once, so {target.name} still has this round's action.", "")
         rounds.remark_on_victory(play, target)
 
 
 def _roll(
-    play: Play, pair: tuple[Member, Member], field: Sequence[Combatant], arms: Arms, step: Step | None, terms: Terms
-) -> None:
-    """The attack's own dice come first, then its ammunition's, then the silver's. `field` starts with the pair."""
-    rules, (attacker, target), (who, foe, *others) = house_of(play.world), pair, field
+    play: Play, pair: tuple[Member, Member], field: Sequence[Combatant], arms: Arms, terms: Terms
+) -> tuple[Blow, list[Throw]]:
+    """The attack, not yet stored. `field` starts with the pair."""
+    rules, (who, foe, *others) = house_of(play.world), field
     boost = (("volley", rules.volley_bonus),)
     dice = ScreenedDice(play, lambda purpose: purpose in _TO_HIT or (purpose in _TO_HURT and not arms.hidden))
     blow = attack(
@@ -130,22 +142,24 @@ def _roll(
         bonuses=(("bonus", terms.bonus), *(boost if fold(terms.volley) == "hit" else ())),
         damage_bonuses=boost if fold(terms.volley) == "damage" else (),
         surprise=terms.surprise,
-        together=rounds.together(attacker, target),
+        together=rounds.together(*pair),
         parry=terms.parry is not False,
     )
-    drawn = arming.draw(play, arms, step, terms.given, blow.d20)
-    if drawn and drawn.outcome.failed:
-        arming.account(play, drawn)
-        return
-    _land(play, blow, arms, dice.throws)
-    if blow.outcome == "hit" and foe.parried and foe.fighter.stance.facing == who.name:
-        say(play, [target], why_not_parry(foe, who.name, rules) or "")
-    arming.account(play, drawn)
+    return blow, dice.throws
+
+
+def _wear(play: Play, blow: Blow, target: Member, arms: Arms) -> None:
     for item in (*arms.items, *target.worn):
         if blow.outcome == "hit":
             arming.wear(play, item, max(1, blow.silver_dice) if item in arms.items else 1)
         else:
             arming.skip_wear(play, item)
+
+
+def _remind_of_silver(play: Play, attacker: Member) -> None:
+    """Whom it can reach is the GM's to judge, so the attack is not refused."""
+    if bare := [foe for foe in foes_of(attacker) if foe.standing and not foe.combatant().fighter.silver_armor]:
+        play.confide(f"{attacker.name} would sooner attack someone without silvered armor: {rounds.names_of(bare)}.")
 
 
 def _land(play: Play, blow: Blow, arms: Arms, throws: Sequence[Throw]) -> None:

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 from dwindle.campaign.commands.using import report, take_step
 from dwindle.campaign.fights import arming, kit, rounds
 from dwindle.campaign.fights.arming import Arms
+from dwindle.campaign.fights.harm import deal
 from dwindle.campaign.fights.roster import DUNGEON_WORLD, Member, find_actor, find_all, require_system
 from dwindle.campaign.fights.screen import ScreenedDice, gm_bonus, say, say_with
 from dwindle.campaign.fights.things import Strike
 from dwindle.campaign.play import Play, clean_name, open_to_players
 from dwindle.campaign.things import Character, Item
-from dwindle.dice import RandomRoller
 from dwindle.errors import ChoiceNeeded, DwindleError
 from dwindle.gear import moves
-from dwindle.gear.adventurer import STATS, Adventurer, burden, total_armor
+from dwindle.gear.adventurer import STATS, burden
 from dwindle.gear.arms import is_melee
-from dwindle.gear.moves import CHOICES, HACK_AND_SLASH, VOLLEY, Harm, Move
+from dwindle.gear.moves import CHOICES, HACK_AND_SLASH, VOLLEY, Move
 from dwindle.gear.tags import Gear, move_name, read_bonus
 from dwindle.supply import Step
 from dwindle.text import fold, listing, unknown
@@ -104,23 +104,25 @@ def strike(play: Play, member: Member, name: str, target: Member | None, arms: A
     arms = arming.with_habits(world, arms, step, terms.given)
     choice = _check_choice(name, arms, pays, terms.choice)
     joining = rounds.engage(play, [member, target]) if target else ""
-    if reason := arming.why_not_ready(world, arms, step):
-        if not arming.blames_hidden(arms):
-            raise DwindleError(reason)
-        arming.misfire(play, member, arms, reason)
+    spoiled = arming.why_not_ready(world, arms, step)
+    if spoiled and not arming.blames_hidden(arms):
+        raise DwindleError(spoiled)
+    dice, damage = ScreenedDice(play), moves.damage_roll(member.adventurer, arms.gear)
+    move, told = _roll(play, member, name, dice, arms, terms.bonus, None, pays)
+    drawn = None if pays or spoiled else arming.draw(play, arms, step, terms.given, dice.rolls[name])
+    keys = [each.key if each else "" for each in (target, arms.weapon, arms.ammo)]
+    rolled = Strike(move, damage, keys[0], keys[1], keys[2], terms.counter)
+    if spoiled:
+        arming.misfire(play, member, arms, spoiled)
+        _skip_damage(play, rolled, arms)
+    elif drawn and drawn.outcome.failed:
+        arming.account(play, member, arms, drawn)
+        _skip_damage(play, rolled, arms)
     else:
-        dice = ScreenedDice(play)
-        move, told = _roll(play, member, name, dice, arms, terms.bonus, None, pays)
-        drawn = None if pays else arming.draw(play, arms, step, terms.given, dice.rolls[name])
-        if drawn and drawn.outcome.failed:
-            arming.account(play, drawn)
-        else:
-            _tell_move(play, member, target, arms, move, told, dice)
-            arming.account(play, drawn)
-            arming.caution(play, member, arms, name, terms.distance, any(map(kit.is_shield, member.worn)))
-            target_key, weapon, ammo = (each.key if each else "" for each in (target, arms.weapon, arms.ammo))
-            dealt = moves.damage_roll(member.adventurer, arms.gear)
-            _follow(play, member, Strike(move, dealt, target_key, weapon, ammo, terms.counter), arms, choice)
+        _tell_move(play, member, target, arms, move, told, dice)
+        arming.account(play, member, arms, drawn)
+        arming.caution(play, member, arms, name, terms.distance, any(map(kit.is_shield, member.worn)))
+        _follow(play, member, rolled, arms, choice)
     if name == VOLLEY:
         arming.after_attack(play, member, arms, terms.chosen)
     else:
@@ -175,6 +177,10 @@ def _follow(play: Play, member: Member, strike: Strike, arms: Arms, choice: str 
     play.facts["choices"] = list(move.choices)
     play.facts["chooser"] = member.key
     say(play, [member], f"{member.name} must choose: {offered}.")
+    _skip_damage(play, strike, arms)
+
+
+def _skip_damage(play: Play, strike: Strike, arms: Arms) -> None:
     if not (play.player and arms.hidden):
         play.dice.skip(strike.dice, "damage")
 
@@ -188,8 +194,8 @@ def _settle(play: Play, member: Member, strike: Strike, arms: Arms, choice: str 
     standing = target is not None and target.standing
     if outcome.deals_damage:
         deal(play, member, target if standing else None, arms, extra_die=outcome.extra_die)
-    elif not (play.player and arms.hidden):
-        play.dice.skip(strike.dice, "damage")
+    else:
+        _skip_damage(play, strike, arms)
     source = world.get(arms.source.key, Item) if arms.source else None
     if outcome.spends_ammo and source and (step := kit.answer(world, source, "pay-ammo")):
         report(play, source, step.name, *take_step(play, source, step))
@@ -205,58 +211,6 @@ def _settle(play: Play, member: Member, strike: Strike, arms: Arms, choice: str 
 def _in_hand(member: Member) -> Item | None:
     held = member.held
     return held if held and kit.at_hand(held) else None
-
-
-def deal(play: Play, member: Member, target: Member | None, arms: Arms, *, extra_die: int = 0, bonus: int = 0) -> None:
-    """Roll the damage of a character or monster, and take it off the target's hit points."""
-    own = not (play.player and member.key != play.player.key)
-    dice = ScreenedDice(play, lambda purpose: own and (purpose != "damage" or not arms.hidden))
-    drawn, left = moves.draw_bonuses(member.body.bonuses, member.carried(), "damage")
-    secret = drawn != moves.draw_bonuses(member.body.bonuses, member.carried(False), "damage")[0]
-    member.change(bonuses=left)
-    armor = armor_against_blow(target) if target else 0
-    harm = moves.deal_damage(
-        member.adventurer, arms.gear, armor, dice, extra_die=extra_die, bonuses=(*drawn, ("bonus", bonus))
-    )
-    effects = "".join(f", {effect}" for effect in harm.effects)
-    opening, to = f"{member.name} deals", f" to {target.name}" if target else ""
-    result, told = hurt(target, harm) if target else ("", "")
-    full, plain = (f"{opening} {harm.dealt} damage{to}{working}{effects}" for working in (f" ({harm.working})", ""))
-    if member.monster or (target and not target.known):
-        say(play, [member, *([target] if target else [])], f"{full}{result}.", f"{plain}{told}.", dice.throws)
-    else:
-        veiled = f"{opening} damage{to}{told.replace('is stunned', 'is hit')}."
-        words = (f"{plain if secret else full}{told}.", f"{plain}{told}.", veiled)
-        say_with(play, arms.items, f"{full}{result}.", words, dice.throws)
-    for item in (*arms.items, *(target.worn if target else ())):
-        arming.wear(play, play.world.get(item.key, Item) or item)
-
-
-def armor_against_blow(target: Member) -> int:
-    """Its armor, with the forward bonuses to armor that this blow uses up."""
-    gear = target.carried()
-    drawn, left = moves.draw_bonuses(target.body.bonuses, gear, "armor")
-    target.change(bonuses=left)
-    return max(0, total_armor(target.adventurer, gear) + sum(amount for _, amount in drawn))
-
-
-def hurt(target: Member, harm: Harm) -> tuple[str, str]:
-    """Take the harm off, and give how its sentence ends for the GM and for the players."""
-    hp = max(0, target.body.hp - harm.lost)
-    target.change(hp=hp, waiting=target.body.waiting if hp else None)
-    if "stun" in harm.effects:
-        return (f": {target.name} is stunned, and loses no hit points",) * 2
-    state = f": {target.name} has {hp} hp left" if hp else f": {target.name} falls"
-    armor = f", against {harm.armor_working}" if harm.armor_working else ""
-    if target.monster:
-        return armor + state, "" if hp else state
-    return armor + state, state if target.carried() != target.carried(False) else armor + state
-
-
-def direct_harm(target: Member, amount: int, tags: Gear) -> Harm:
-    """What so much damage from no one in particular comes to against the target's armor."""
-    hazard = Adventurer("monster", own_damage=str(amount), tags=tags.tags)
-    return moves.deal_damage(hazard, None, armor_against_blow(target), RandomRoller())
 
 
 def monster_attack(play: Play, member: Member, target: Member, arms: Arms, chosen: bool, bonus: int) -> None:

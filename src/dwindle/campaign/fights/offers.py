@@ -75,7 +75,11 @@ def weapons(member: Member, targets: list[Member], field: list[Combatant], playe
             else:
                 ways = {way: reason or _why_not(member, arms, way, targets, field) for way, arms in _ways(member, item)}
             legal = tuple(way for way, why in ways.items() if not why)
-            views.append(WeaponView(item.key, item.name, in_hand, "" if legal else next(iter(ways.values())), legal))
+            views.append(
+                WeaponView(
+                    item.key, item.name, in_hand and not reason, "" if legal else next(iter(ways.values())), legal
+                )
+            )
     return views
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from dwindle.campaign.things import Item
 from dwindle.errors import DwindleError
-from dwindle.gear.items import known_gear, read_gear
-from dwindle.gear.tags import MEANINGS, Gear, read_tag, spell_tags, split_tags
+from dwindle.gear.items import known_gear, read_gear, silvered, why_not_silver
+from dwindle.gear.tags import MEANINGS, Gear, Tags, read_tag, spell_tags, split_tags
 from dwindle.gear.weapon_lines import write_weapon_line
 from dwindle.supply import Rule, Supply, builtin_rule, read_spec
 from dwindle.supply.spec import UnknownRule, split_spec
@@ -26,7 +26,7 @@ def _tagged(line: str, old_school: bool) -> Gear | None:
 
 
 def _unquoted(text: str, rest: str, old_school: bool) -> Gear | None:
-    """A name and its tags that arrive in two parts. Words that hold no real tag are a mistyped rule, not description."""
+    """A name and its tags that arrive in two parts. Words that hold no real tag are a mistyped rule."""
     whole = _tagged(f"{text} {rest}", old_school)
     listed = known_gear(whole.name, old_school) if whole else None
     if whole and whole.name != text and (":" in rest or (listed and listed.tags != whole.tags)):
@@ -61,7 +61,14 @@ def read_outfit(
         if given and supply is None:
             raise DwindleError(f"{gear.name} follows no supply rule, so it takes no {next(iter(given))[:40]}.")
         supply = supply and supply.changed(given)
+    elif supply.rule.name == "silver":
+        gear = Gear(gear.name, coated(gear))
     return gear, supply
+
+
+def coated(gear: Gear) -> Tags:
+    """The tags with silver, and the price that goes with it. The GM may coat what no smith would."""
+    return gear.tags | {"silvered": True} if why_not_silver(gear) else silvered(gear).tags
 
 
 def supply_of(gear: Gear) -> Supply | None:

@@ -9,7 +9,7 @@ from dwindle.campaign.fights.things import Body, CombatRules, Fight
 from dwindle.campaign.play import Play
 from dwindle.campaign.things import Character, Item
 from dwindle.campaign.world import World, matching
-from dwindle.combat.fighter import ARMORS, Combatant, Fighter, Stance, Weapon
+from dwindle.combat.fighter import ARMORS, Combatant, Fighter, Stance, Weapon, new_round
 from dwindle.combat.house import STANDARD, HouseRules
 from dwindle.errors import DwindleError
 from dwindle.gear.adventurer import Adventurer
@@ -226,24 +226,20 @@ def require_system(world: World, system: str, what: str) -> None:
         raise DwindleError(f"{what} belongs to {system}, and this campaign plays {present}. `settings` changes that.")
 
 
-def _as_fighter(member: Member) -> Fighter:
-    who = member.combatant()
-    return replace(who.fighter, name=who.name, hp=who.hp or who.fighter.hp, shield=who.has_shield)
-
-
 def fighter_named(world: World, name: str) -> Fighter | None:
     """For odds: an old-school fighter with its gear, its stance and the hit points that it has left."""
     wanted = fold(name).replace(" ", "")
     for member in everyone(world) if world.settings.system == OLD_SCHOOL else ():
         if wanted in (fold(member.name).replace(" ", ""), fold(member.character.group) or None):
-            return _as_fighter(member)
+            who = member.combatant()
+            return replace(who.fighter, name=who.name, hp=who.hp or who.fighter.hp, shield=who.has_shield)
     return None
 
 
-def sides_of(world: World) -> dict[str, list[Fighter]]:
+def sides_of(world: World) -> dict[str, list[Combatant]]:
     """For odds: those who stand in the fight or, with none under way, in the campaign."""
-    sides: dict[str, list[Fighter]] = {}
+    sides: dict[str, list[Combatant]] = {}
     for member in (fighting(world) or everyone(world)) if world.settings.system == OLD_SCHOOL else ():
         if member.standing:
-            sides.setdefault(member.side, []).append(_as_fighter(member))
+            sides.setdefault(member.side, []).append(new_round(member.combatant()))
     return dict(sorted(sides.items(), key=lambda side: side[0] != PARTY))

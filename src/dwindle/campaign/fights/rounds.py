@@ -1,12 +1,10 @@
-"""A fight from start to end: who is in it, surprise, initiative, rounds and flight."""
+"""A fight: who is in it, surprise, initiative and rounds."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from dwindle.campaign.fights import kit
 from dwindle.campaign.fights.roster import (
-    MONSTERS,
     OLD_SCHOOL,
     PARTY,
     Member,
@@ -18,20 +16,16 @@ from dwindle.campaign.fights.roster import (
     house_of,
     require_system,
 )
-from dwindle.campaign.fights.screen import say
-from dwindle.campaign.fights.things import Body, Fight
+from dwindle.campaign.fights.things import Fight
 from dwindle.campaign.play import Play, clean_name
-from dwindle.campaign.things import Character, Item
 from dwindle.campaign.world import World
-from dwindle.combat import checks, pursuit, sheet
-from dwindle.combat.attack import crowding
+from dwindle.combat import checks, sheet
 from dwindle.combat.fighter import Combatant, Stance, new_round, wounded
 from dwindle.combat.stances import legal_stance
 from dwindle.errors import DwindleError
-from dwindle.text import fold, listing, whole
+from dwindle.text import fold, listing
 
 MOST_FIGHTERS = 200
-MOST_FEET = 100_000
 
 
 def names_of(members: Iterable[Member]) -> str:
@@ -90,14 +84,14 @@ def _line_up(members: Iterable[Member]) -> str:
     return " against ".join(map(names_of, _by_side(members).values()))
 
 
-def _require_fight(world: World) -> Fight:
+def require_fight(world: World) -> Fight:
     fight = fight_of(world)
     if fight is None:
         raise DwindleError("No fight is under way. Start one with `fight`, or just attack.")
     return fight
 
 
-def _newcomers(play: Play, names: Sequence[str]) -> list[Member]:
+def newcomers(play: Play, names: Sequence[str]) -> list[Member]:
     if names:
         return [member for name in names for member in find_all(play, name)]
     return [member for member in everyone(play.world) if member.standing]
@@ -115,12 +109,12 @@ def start(play: Play, names: Sequence[str] = (), surprise: str = "", side: str =
         require_system(world, OLD_SCHOOL, "Surprise")
         if not starting:
             raise DwindleError("Surprise comes as a fight starts. In this one, use `mark NAME surprised`.")
-    members = _newcomers(play, names)
+    members = newcomers(play, names)
     for member in members if side else ():
         member.change(side=fold(clean_name(side, "a side")))
     new = enlist(play, members, groups=False)
     if starting and side and len(_by_side(new)) < 2:
-        new += enlist(play, _newcomers(play, ()))
+        new += enlist(play, newcomers(play, ()))
     if not starting:
         if not new and not side:
             raise DwindleError("They are all in the fight already. `round` starts the next round, and `end` ends it.")
@@ -132,7 +126,7 @@ def start(play: Play, names: Sequence[str] = (), surprise: str = "", side: str =
     if world.settings.system == OLD_SCHOOL:
         if surprise:
             _surprise(play, surprise)
-        _initiative(play)
+        initiative(play)
         _remind_of_shields(play)
 
 
@@ -154,9 +148,9 @@ def _surprise(play: Play, who: str) -> None:
         member.keep(replace(member.stored, surprised=True))
 
 
-def _initiative(play: Play) -> None:
+def initiative(play: Play) -> None:
     world, earlier = play.world, len(play.dice.throws)
-    fight = _require_fight(world)
+    fight = require_fight(world)
     sides = list(_by_side(each for each in fighting(world) if each.standing and not each.stored.surprised))
     order = checks.roll_initiative(sides, house_of(world), play.dice) if len(sides) > 1 else [sides]
     world.put(replace(fight, order=tuple(map(tuple, order)), gap=None))
@@ -175,7 +169,7 @@ def order_text(order: Sequence[Sequence[str]]) -> str:
 
 def together(attacker: Member, target: Member) -> bool:
     """Whether the two act at the same moment this round."""
-    fight = _require_fight(attacker.world)
+    fight = require_fight(attacker.world)
     if attacker.side == target.side or not fight.order:
         return house_of(attacker.world).initiative == "together"
     return any(attacker.side in tier and target.side in tier for tier in fight.order)
@@ -201,7 +195,7 @@ def _remind_of_shields(play: Play) -> None:
         play.confide(f"To parry, {names_of(idle)} must face an enemy: `stance NAME face=ENEMY`.")
 
 
-def _rest(member: Member, who: Combatant, down: set[str]) -> None:
+def rest(member: Member, who: Combatant, down: set[str]) -> None:
     """Store the fighter as the end of a round leaves it."""
     who = wounded(new_round(replace(who, surprised=False)), 0)
     who = replace(who, **{tie: None for tie in ("inside", "at_bay") if getattr(who, tie) in down})
@@ -215,12 +209,12 @@ def next_round(play: Play) -> None:
     """Start the next round, with its initiative."""
     world = play.world
     require_system(world, OLD_SCHOOL, "A round")
-    fight, members = _require_fight(world), fighting(world)
+    fight, members = require_fight(world), fighting(world)
     down = {member.name for member in members if not member.standing}
     for member in members:
-        _rest(member, member.stored, down)
+        rest(member, member.stored, down)
     world.put(replace(fight, round=fight.round + 1))
-    _initiative(play)
+    initiative(play)
 
 
 def remark_on_victory(play: Play, fallen: Member) -> None:
@@ -228,146 +222,3 @@ def remark_on_victory(play: Play, fallen: Member) -> None:
     if fallen.in_fight and not any(each.standing for each in fighting(play.world) if each.side == fallen.side):
         text = f"None of the {fallen.side} is left standing."
         play.confide(f"{text} `end` closes the fight.", text)
-
-
-def relink(world: World, old: str, new: str | None) -> None:
-    """Carry every stance and condition that names a fighter over to its new name, or drop it."""
-
-    def moved(stance: Stance) -> Stance:
-        guards = ((new if name == old else name, count) for name, count in stance.guards)
-        facing = new if stance.facing == old else stance.facing
-        return replace(stance, guards=tuple((name, count) for name, count in guards if name), facing=facing)
-
-    for body in world.all(Body):
-        if who := body.combatant:
-            ties = {tie: new for tie in ("inside", "at_bay") if getattr(who, tie) == old}
-            cover = tuple(((new or "") if name == old else name, total) for name, total in who.cover)
-            who = replace(who, fighter=replace(who.fighter, stance=moved(who.fighter.stance)), cover=cover, **ties)
-            changed = replace(body, combatant=who, next_stance=body.next_stance and moved(body.next_stance))
-            if changed != body:
-                world.put(changed)
-
-
-def _stand_down(member: Member) -> None:
-    """Clear all that lasts only as long as a fight."""
-    if member.world.settings.system == OLD_SCHOOL:
-        _rest(member, replace(member.stored, inside=None, at_bay=None, held=False, dropped_gear=False), set())
-    member.change(waiting=None, target="")
-
-
-def _withdraw(member: Member) -> None:
-    world = member.world
-    if member.in_fight:
-        fight = _require_fight(world)
-        world.put(replace(fight, members=tuple(key for key in fight.members if key != member.key)))
-        _stand_down(member)
-    relink(world, member.name, None)
-
-
-def forget(world: World, character: Character) -> None:
-    """Take a character who is being removed out of the fight and out of everyone's stance."""
-    member = Member(world, character)
-    _withdraw(member)
-    if world.get(member.body.key, Body):
-        world.remove(member.body)
-
-
-def leave(play: Play, name: str) -> None:
-    """Take someone out of the fight, as when they run or surrender. They stay in the campaign."""
-    _require_fight(play.world)
-    members = [member for member in find_all(play, name) if member.in_fight]
-    if not members:
-        raise DwindleError(f"{name} is not in the fight.")
-    play.announce(f"{names_of(members)} {'leaves' if len(members) == 1 else 'leave'} the fight.")
-    for member in members:
-        _withdraw(member)
-
-
-def disband(world: World) -> None:
-    for member in fighting(world):
-        _stand_down(member)
-    if fight := fight_of(world):
-        world.remove(fight)
-
-
-def close(play: Play) -> None:
-    """What the end of a fight does, apart from the checks that supplies owe."""
-    world = play.world
-    for member in everyone(world):
-        if strike := member.body.waiting:
-            say(play, [member], f"{member.name}'s {strike.move.name} lapses without its choice.")
-            member.change(waiting=None)
-    dead = [member for member in fighting(world) if member.monster and not member.standing]
-    disband(world)
-    for item in world.all(Item):
-        if item.unloaded:
-            world.put(replace(item, unloaded=False))
-        if item.place == "thrown":
-            text = f"{world.title(item)} lies where it was thrown, until it is recovered."
-            play.tell_of(item, text, text, text)
-    looted = [member for member in dead if any(map(_is_loot, member.items))]
-    for member in looted:
-        play.confide(f"{member.name} has {listing(item.name for item in member.items)}: `give` that, then `remove` it.")
-    for member in dead:
-        if member not in looted:
-            forget(world, member.character)
-            for thing in (*member.items, member.character):
-                world.remove(thing)
-    if len(dead) > len(looted):
-        play.confide(f"Cleared away: {names_of(member for member in dead if member not in looted)}.")
-
-
-def _is_loot(item: Item) -> bool:
-    return bool(item.rule or item.secrecy) or "enchanted" in item.tags or not kit.is_weapon(item)
-
-
-def escape(
-    play: Play,
-    feet: int | str | None = None,
-    fleeing: str = PARTY,
-    drop_gear: bool = False,
-    names: Sequence[str] = (),
-) -> None:
-    """Escape or initiative: a side flees from so many feet. With no fight yet, `names` are the monsters met."""
-    world = play.world
-    require_system(world, OLD_SCHOOL, "A chase")
-    before = fight_of(world)
-    if feet in (None, "") and (before is None or before.gap is None):
-        raise DwindleError("Say how many feet lie between the two sides.")
-    gap = whole(before.gap if before and feet in (None, "") else feet, "The distance in feet", 0, MOST_FEET)
-    if before is None or names:
-        enlist(play, _newcomers(play, names), groups=False)
-    runners = [each for each in find_all(play, fleeing or PARTY) if each.in_fight and each.standing]
-    chasers = [each for each in foes_of(runners[0]) if each.standing] if runners else []
-    for member in runners:
-        who = member.stored
-        if who.inside or crowding(who, [each.stored for each in chasers]):
-            raise DwindleError(f"{member.name} is fighting up close, and cannot move off. Use `break-away` first.")
-        if drop_gear:
-            member.keep(replace(who, dropped_gear=True))
-    chase = pursuit.escape(
-        [each.combatant() for each in runners], [each.combatant() for each in chasers], gap, house_of(world)
-    )
-    opening = f"{names_of(runners)} {'flees' if len(runners) == 1 else 'flee'} from {names_of(chasers)} at {gap} ft"
-    opening += ", dropping gear" if drop_gear else ""
-    play.confide(f"{opening} ({chase.working}). {chase.result}", f"{opening}. {chase.result}")
-    play.facts["outcome"] = chase.outcome
-    fight = world.put(replace(_require_fight(world), gap=chase.gaps[-1] if chase.outcome == "holds" else None))
-    if chase.outcome == "escaped":
-        _get_away(play, runners, fought=before is not None and (before.gap is None or bool(before.order)))
-    elif chase.outcome == "caught" and before and before.gap is None:
-        next_round(play)
-    elif chase.outcome != "holds" and not fight.order:
-        _initiative(play)
-
-
-def _get_away(play: Play, runners: list[Member], fought: bool) -> None:
-    if not fought:
-        disband(play.world)
-        return
-    stayers = foes_of(runners[0]) if runners[0].side != MONSTERS else runners
-    whole_side = len(runners) == sum(each.standing and each.side == runners[0].side for each in fighting(play.world))
-    for member in stayers if whole_side else runners:
-        _withdraw(member)
-    if whole_side:
-        play.confide("`end` closes the fight, with the checks that supplies owe.")

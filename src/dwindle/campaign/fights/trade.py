@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from dwindle.campaign.commands.party import hand_over, new_item
 from dwindle.campaign.fights import kit
-from dwindle.campaign.fights.cast import retagged
-from dwindle.campaign.fights.handling import remark_on_load
+from dwindle.campaign.fights.handling import remark_on_load, retagged
 from dwindle.campaign.fights.outfit import supply_of
 from dwindle.campaign.fights.roster import DUNGEON_WORLD, OLD_SCHOOL, Member, find_one
 from dwindle.campaign.fights.screen import gm_bonus, say

@@ -49,7 +49,9 @@ def spell_stats(kind: str, hp: int, most: int, numbers: dict[str, str], weapon: 
 
 def stat_summary(member: Member, players: bool = False) -> str:
     held, numbers = member.held, numbers_of(member, players)
-    return spell_stats(kind_of(member), member.body.hp, member.most_hp, numbers, held.name if held else "")
+    return spell_stats(
+        kind_of(member), member.body.hp, member.most_hp, numbers, held.name if held and not held.place else ""
+    )
 
 
 def conditions_of(member: Member, players: bool) -> list[str]:
