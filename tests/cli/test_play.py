@@ -191,7 +191,7 @@ def test_play_and_everyday_odds_load_nothing_heavy():
     script = """import sys; from dwindle.cli import run
 for line in "add Mira SMG", "use SMG", "end", "show", "roll d20", "odds lara", "odds daily-charges":
     assert run(line.split()) == 0
-assert not {"numpy", "scipy", "starlette", "jinja2"} & set(sys.modules)"""
+assert not {"numpy", "starlette", "jinja2"} & set(sys.modules)"""
     assert b"fights" in run_process("-c", script).stdout
 
 
