@@ -3,16 +3,12 @@
 A duelist is (faces of a d20 that hit, faces of a d20 with which the foe parries, whether it needs its silver).
 """
 
-import tempfile
-from fractions import Fraction
 from functools import cache
-from pathlib import Path
 
 import d20
-import stormpy
 from icepool import Die
 
-from bench.peers import loop
+from bench.peers import loop, storm
 
 
 def _blow(hits, parried, needs_silver):
@@ -61,17 +57,8 @@ def _prism_side(name, target, blow, hp):
 
 def by_storm(a, b, hp):
     text = f"dtmc\n{_prism_side('first', 'b', _blow(*a), hp)}{_prism_side('second', 'a', _blow(*b), hp)}"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "duel.pm")
-        path.write_text(text, encoding="utf-8")
-        program = stormpy.parse_prism_program(path)
-    question = stormpy.parse_property("P=? [F b=0 & a>0]", program)
-    model = stormpy.build_model[stormpy.Rational](program, question)
-    environment = stormpy.environments.exact()
     # The quickest of its exact solvers here. Eigen is 3 times slower, and state elimination 5 times.
-    environment.solver().set_linear_equation_solver_type(stormpy.environments.EquationSolverType.TOPOLOGICAL)
-    result = stormpy.model_checking(model, question, only_initial_states=True, environment=environment)
-    return Fraction(str(result.get_value(model.initial_states[0])))
+    return storm.solve(text, "P=? [F b=0 & a>0]", "TOPOLOGICAL")
 
 
 def by_d20(a, b, fights):

@@ -21,14 +21,19 @@ def daily_charges(charges):
             [] left = 0 -> true;
         endmodule
         rewards left > 0 : 1; endrewards"""
+    # The quickest of its exact solvers here. Topological is as quick, and state elimination 80 times slower.
+    return solve(text, "R=? [F left=0]", "EIGEN")
+
+
+def solve(text, question, solver):
+    """The exact answer to a question about a model in the PRISM language."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "wand.pm")
+        path = Path(folder, "model.pm")
         path.write_text(text, encoding="utf-8")
         program = stormpy.parse_prism_program(path)
-    question = stormpy.parse_property("R=? [F left=0]", program)
+    question = stormpy.parse_property(question, program)
     model = stormpy.build_model[stormpy.Rational](program, question)
     environment = stormpy.environments.exact()
-    # The quickest of its exact solvers here. Topological is as quick, and state elimination 80 times slower.
-    environment.solver().set_linear_equation_solver_type(stormpy.environments.EquationSolverType.EIGEN)
+    environment.solver().set_linear_equation_solver_type(getattr(stormpy.environments.EquationSolverType, solver))
     result = stormpy.model_checking(model, question, only_initial_states=True, environment=environment)
     return Fraction(str(result.get_value(model.initial_states[0])))

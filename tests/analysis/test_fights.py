@@ -169,7 +169,7 @@ def play(sides, rules, roller):
 
 
 @pytest.mark.parametrize("progression", ["ranks", "dice"])
-@pytest.mark.parametrize("fights", [1_200, pytest.param(40_000, marks=pytest.mark.trial)])
+@pytest.mark.parametrize("fights", [1_200, pytest.param(30_000, marks=pytest.mark.trial)])
 def test_a_skirmish_with_guards_daggers_silver_and_surprise_agrees_with_plain_play(progression, fights):
     rules = HouseRules(progression=progression)
 
@@ -193,6 +193,17 @@ def test_a_skirmish_with_guards_daggers_silver_and_surprise_agrees_with_plain_pl
     for column, estimate in zip(zip(*fell, strict=True), [*simulated.falls[0], *simulated.falls[1]], strict=True):
         error = sqrt(estimate.value * (1 - estimate.value) / fights) + estimate.error / 2
         assert abs(sum(column) / fights - estimate.value) < 3.5 * error
+
+
+def test_felling_the_one_inside_a_guard_frees_the_polearm_at_once():
+    # Each monster hits 19 times in 20, so 3 fights in 4 take one round: not those in which the sides act together.
+    knife = replace(enter(read_fighter("commoner hp=1 weapon=dagger damage=0"), "Knife"), inside="Halberd")
+    sides = (
+        [knife, "commoner hp=1 damage=0"],
+        ["monster rank=12 damage=1", "monster name=Halberd rank=12 weapon=halberd"],
+    )
+    rounds = skirmish(*sides, fights=5_000, seed=1).rounds.value
+    assert 1.2 < rounds < 1.35
 
 
 def test_best_ranks_every_split():

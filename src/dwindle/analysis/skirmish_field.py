@@ -47,7 +47,7 @@ class Body:
 
     def __init__(self, at: int, who: Combatant, first_foe: int, foes: Sequence[Combatant], field: "Field") -> None:
         tables, fighter = field.tables, who.fighter
-        self.who, self.bit = who, 1 << at
+        self.who, self.at, self.bit = who, at, 1 << at
         self.attacks = Attacks(who, foes, tables)
         inside, at_bay = (_mask(foe.name == name for foe in foes) for name in (who.inside, who.at_bay))
         self.onward = (1 << len(foes)) - (inside or 1 << first_foe)
@@ -61,7 +61,7 @@ class Body:
 
 class Side:
     def __init__(self, own: Sequence[Combatant], foes: Sequence[Combatant], offset: int, field: "Field") -> None:
-        self.offset = offset
+        self.offset, self.size = offset, len(own)
         self.standing = field.row(_mask(who.hp for who in own))
         self.surprised = _mask(who.surprised for who in own)
         self.shields = _mask(who.has_shield for who in own)
@@ -93,13 +93,15 @@ class _Round(Struct):
     """What is settled as a round starts, for a run of fights. Lists are by side."""
 
     state: Array
+    before: Array
+    """The state as the round began."""
     place: Array
     """Where each fight's hit points start."""
     together: Array
     lively: Array
     first: bool
     start: list[Array]
-    crowded: list[Array | None]
+    """Those who act even if they fall first: everyone standing, in fights where the sides act together."""
     facing: list[list[Array | None]]
     cover: list[list[tuple[Array, list[Array]]]]
 
@@ -154,11 +156,10 @@ class Field:
 
     def _begin(self, state: Array, place: Array, together: Array, first: bool) -> _Round:
         count = len(place)
-        now = _Round(state, place, together, np.zeros(count, np.int32), first, [], [], [], [])
+        now = _Round(state, state.copy(), place, together, np.zeros(count, np.int32), first, [], [], [])
         for side, foes in (self.sides, self.sides[::-1]):
             standing = state[side.standing]
             now.start.append(standing * together)
-            now.crowded.append(self._crowded(foes, state, state[foes.standing]))
             # Each shield faces the first enemy who means to attack its bearer.
             facing: list[Array | None] = [None] * len(side.bodies)
             if foes.shields:
@@ -175,9 +176,19 @@ class Field:
             now.cover.append(rolled)
         return now
 
-    def _crowded(self, foes: Side, state: Array, able: Array) -> Array | None:
-        inside = [state[foe.inside] * (able & foe.bit != 0) for foe in foes.bodies if foe.inside is not None]
-        return np.bitwise_or.reduce(inside) if inside else None
+    def _crowders(self, number: int, now: _Round, run: slice) -> Array | None:
+        """A row for each fighter of a side: the foes who are inside its guard, whether or not they still stand."""
+        closers = [(foe.bit, foe.inside) for foe in self.sides[1 - number].bodies if foe.inside is not None]
+        if not closers:
+            return None
+        count, size = run.stop - run.start, self.sides[number].size
+        # The extra row takes those who are inside nobody's guard.
+        crowders, fights = np.zeros((size + 1) * count, self._kind), np.arange(count)
+        for bit, row in closers:
+            inside = now.state[row, run]
+            inside = inside * ((inside == now.before[row, run]) | ~now.together[run])
+            crowders[np.minimum(np.bitwise_count(inside - 1), size) * np.intp(count) + fights] |= bit
+        return crowders.reshape(size + 1, count)
 
     def _aim(self, body: Body, foes: Side, state: Array) -> Array:
         """The bit of the foe that this one attacks, or 0 if none is standing."""
@@ -196,9 +207,7 @@ class Field:
         side, foes = self.sides[number], self.sides[1 - number]
         state, place = now.state[:, run], now.place[run] + foes.offset
         able = state[side.standing] | now.start[number][run]
-        crowded, as_it_started = self._crowded(foes, state, state[foes.standing]), now.crowded[number]
-        if crowded is not None and as_it_started is not None:
-            crowded = np.where(now.together[run], as_it_started[run], crowded)
+        crowders, falling = self._crowders(number, now, run), now.start[1 - number][run]
         for body, facing in zip(side.bodies, now.facing[number], strict=True):
             if now.first and body.who.surprised:
                 continue
@@ -207,8 +216,8 @@ class Field:
                 foe = self._aim(body, foes, state) * acting
                 at = np.bitwise_count(foe - (foe != 0))
                 key = (at.astype(np.int32) << TARGET_SHIFT) + 1
-                if crowded is not None:
-                    key += (crowded & body.bit != 0) * np.int8(CROWDED)
+                if crowders is not None:
+                    key += (crowders[body.at] & (state[foes.standing] | falling) != 0) * np.int8(CROWDED)
                 if now.first and foes.surprised:
                     key += (foe & foes.surprised != 0) * np.int8(SURPRISE)
                 if foes.covers:

@@ -67,7 +67,10 @@ def sheet_section(fighter: Fighter, rules: HouseRules) -> Section:
         attack = f"0, with {dice} of {pool_size(pool, rules)} (d{rules.combat_die}) added to the d20" if pool else "0"
         ac += f", less {stance.armor}d{rules.combat_die} each round" if stance.armor else ""
     else:
-        attack = f"{rank}, with {stance.armor} traded for armor" if stance.armor else str(rank)
+        trades = [f"{stance.armor} for armor"] * bool(stance.armor) + [
+            f"{n} to guard {name}" for name, n in stance.guards
+        ]
+        attack = f"{rank}, after trading {listing(trades)}" if trades else str(rank)
     saves = ", ".join(f"{kind} {roll}" for kind, roll in sheet.saves(fighter, rules).items())
     area, parry = sheet.area_bonus(who, rules), sheet.parry_roll(fighter, rules)
     cost = "once a round" if sheet.parry_is_free(fighter, rules) else "in place of any other action"
