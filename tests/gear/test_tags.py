@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from dwindle.errors import DwindleError
 from dwindle.gear.arms import weapon_of
-from dwindle.gear.items import catalogue, known_gear, known_names, read_gear
-from dwindle.gear.prices import price, silvering_price
+from dwindle.gear.items import catalogue, known_gear, known_names, read_gear, silvered
+from dwindle.gear.prices import price
 from dwindle.gear.tags import MEANINGS, Bonus, Gear, doubts
 from dwindle.report.sheets import gear_section
 
@@ -153,14 +153,14 @@ def test_prices():
     assert [
         price(known_gear(name, True)) for name in ("dagger", "silvered dagger", "silver dagger", "silver arrow")
     ] == [3, 30, 30, 5]
-    assert [silvering_price(read_gear(name)) for name in ("Plate", "Long Sword", "Silvered Long Sword")] == [
+    assert [price(silvered(read_gear(name))) for name in ("Plate", "Long Sword", "Silvered Long Sword")] == [
         3500,
         150,
         150,
     ]
     for name in ("Staff", "Fine Bow", "Leather"):
         with pytest.raises(DwindleError, match="cannot be silvered"):
-            silvering_price(read_gear(name))
+            price(silvered(read_gear(name)))
     with pytest.raises(DwindleError, match="no listed price"):
         price(read_gear("close"))
 

@@ -29,7 +29,8 @@ POLICIES = {
 
 _USUAL_ATTACKS = 50_000_000
 _TRIAL_FIGHTS = 100
-_BATCH = 100_000
+# Fights are played in batches: large enough to keep NumPy busy, and small enough for the cache.
+_BODIES_A_BATCH, _LEAST_BATCH = 1_000_000, 25_000
 _Z_95 = 1.96
 
 Team = str | Sequence[str | Fighter | Combatant]
@@ -154,7 +155,7 @@ def skirmish(
         done += len(ending)
         if done == wanted:
             break
-        size = min(_BATCH, wanted - done)
+        size = min(max(_LEAST_BATCH, _BODIES_A_BATCH // sum(map(len, sides))), wanted - done)
         tally = field.fight(size, partial(watch, done, size))
 
     draw, win, lose, stalemate = (_share(count, done) for count in endings.tolist())

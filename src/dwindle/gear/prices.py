@@ -1,7 +1,6 @@
 """What things cost."""
 
 from dwindle.errors import DwindleError
-from dwindle.gear.items import silvered
 from dwindle.gear.tags import Gear
 
 
@@ -14,8 +13,3 @@ def price(gear: Gear, *, charisma: int = 0, base: int | None = None) -> int:
         raise DwindleError(f"The price of {name} depends on another item. Give that item's cost as base=N.")
     share = (base or 0) * (100 if "plus-base" in tags else gear.number("percent")) // 100
     return max(0, gear.number("coins") + share - (charisma if "haggle" in tags else 0))
-
-
-def silvering_price(gear: Gear) -> int:
-    """What a smith asks for a week's work, which is the same for a first coat and a fresh one."""
-    return price(silvered(gear))
