@@ -8,6 +8,8 @@ from dwindle.cli.phrases import name_and_rest, off_option, phrase_command, read_
 from dwindle.errors import DwindleError
 from dwindle.text import yes_or_no
 
+_KEYS = ("with", "choice", "bonus", "range")
+
 
 @phrase_command("volley", "NAME [TARGET] [with=ITEM] [ammo=ITEM] [choice=CHOICE] [bonus=N] [range=RANGE]", dice=True)
 def volley(words: tuple[str, ...]) -> None:
@@ -19,7 +21,7 @@ def volley(words: tuple[str, ...]) -> None:
       dwindle volley Wren Goblin
       dwindle volley Wren Goblin choice=ammo --rolled 6,5
     """
-    (name, target), given = read_phrase(words, 1, 2, None)
+    (name, target), given = read_phrase(words, 1, 2, ("ammo", *_KEYS), more=True)
     if current_campaign().world().settings.system == OLD_SCHOOL:
         raise DwindleError("In an old-school fight a volley is an attack: add volley=hit or volley=damage to `attack`.")
     weapon, ammo, distance, choice = (given.pop(key, None) for key in ("with", "ammo", "range", "choice"))
@@ -42,7 +44,7 @@ def hack(words: tuple[str, ...]) -> None:
       dwindle hack Bran Goblin
       dwindle hack Bran Ogre choice=extra --rolled 10,7,4,5
     """
-    (name, target), given = read_phrase(words, 1, 2, None)
+    (name, target), given = read_phrase(words, 1, 2, ("counter", *_KEYS), more=True)
     weapon, distance, choice = (given.pop(key, None) for key in ("with", "range", "choice"))
     bonus, counter = given.pop("bonus", 0), yes_or_no(given.pop("counter", "yes"), "counter")
     act_choosing(

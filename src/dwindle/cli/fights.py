@@ -12,19 +12,35 @@ from dwindle.campaign.views import Entry
 from dwindle.campaign.world import World
 from dwindle.cli.acting import act, name_campaign
 from dwindle.cli.frame import choose, current_campaign, on_terminal, option, say, say_json, say_table
-from dwindle.cli.phrases import name_and_rest, phrase_command, read_phrase
+from dwindle.cli.phrases import looks_like, name_and_rest, phrase_command, read_phrase
+from dwindle.combat.fighter import ARMORS
 from dwindle.combat.house import MOST_CLASS_FILE_BYTES, SETTINGS, settings_of
+from dwindle.combat.statline import KEYS
 from dwindle.errors import ChoiceNeeded
+from dwindle.gear import adventurer
 from dwindle.gear.moves import CHOICES
 from dwindle.text import listing, read_file, yes_or_no
 
 
-def _name_and_line(words: Sequence[str], least: int) -> tuple[str, str]:
-    """The shell has taken the quotes off weapon="long sword", so they go back on."""
-    if len(words) > 1 and (re.fullmatch(r"(?i)[0-9]+[x×]", words[0]) or words[1].isdecimal()):
-        words = [f"{words[0]} {words[1]}", *words[2:]]
-    quoted = [re.sub(r'^([\w-]+)=([^="]* [^="]*)$', r'\1="\2"', word) if len(words) > 2 else word for word in words]
-    return name_and_rest(quoted, least)
+def _world() -> World:
+    campaign = current_campaign()
+    return campaign.world() if campaign.exists else World({})
+
+
+def _name_and_line(words: Sequence[str], monster: bool) -> tuple[str, str]:
+    """A name runs up to the first word of a stat line: a character's only over capitals, as in Old Tom."""
+    classes = (*house_of(_world()).tables, *adventurer.CLASSES)
+    stats = (*classes, *KEYS, *adventurer.KEYS, *ARMORS, "magic", "hd", "lvl", "dmg", "mv", "save", "range", "skill")
+    count = 2 if len(words) > 1 and re.fullmatch(r"(?i)[0-9]+[x×]", words[0]) else 1
+    for word in words[count:]:
+        wordy = re.fullmatch(r"[^\W\d_][^\W_]*(?:['-][^\W_]+)*", word) and (monster or word[0].isupper())
+        if not word.isdecimal() and (not wordy or looks_like(word, stats)):
+            break
+        count += 1
+    # The shell has taken the quotes off weapon="long sword", so they go back on.
+    line = [re.sub(r'^([\w-]+)=([^="]* [^="]*)$', r'\1="\2"', word) for word in words[count:]]
+    line = line if len(line) > 1 else list(words[count:])
+    return name_and_rest([" ".join(words[:count]), *line] if words else [], 1 if monster else 2)
 
 
 @phrase_command("character", "NAME STATLINE")
@@ -38,7 +54,7 @@ def character(words: tuple[str, ...]) -> None:
       dwindle character Mira level=5 hp=26
       dwindle character Wren ranger dex=16 str=13
     """
-    name, line = _name_and_line(words, 2)
+    name, line = _name_and_line(words, monster=False)
     act(lambda campaign: campaign.fights.character(name, line))
 
 
@@ -51,7 +67,7 @@ def monster(words: tuple[str, ...]) -> None:
       dwindle monster 6x Orc ac=6 hp=5
       dwindle monster 3x Goblin hp=3 armor=1 damage=d6
     """
-    name, line = _name_and_line(words, 1)
+    name, line = _name_and_line(words, monster=True)
     act(lambda campaign: campaign.fights.monster(name, line))
 
 
@@ -65,13 +81,12 @@ def settings(words: tuple[str, ...], classes: str | None) -> None:
       dwindle settings progression=dice threat=move
       dwindle settings thief.top-rank=3 thief.gains=5,9
     """
-    _, changes = read_phrase(words, 0, 0, None)
+    _, changes = read_phrase(words, 0, 0, more=True)
     if changes or classes:
         text = read_file(classes, MOST_CLASS_FILE_BYTES) if classes else ""
         act(lambda campaign: campaign.fights.settings(changes, text))
         return
-    campaign = current_campaign()
-    world = campaign.world() if campaign.exists else World({})
+    campaign, world = current_campaign(), _world()
     rules = house_of(world)
     values, tables = settings_of(rules), [table.name for table in rules.classes]
     if option("json"):
@@ -153,7 +168,8 @@ def attack(words: tuple[str, ...], throw: bool, surprise: bool, extra: bool) -> 
       dwindle attack Wren Ogre with=Bow volley=hit --rolled 14,5,3
       dwindle attack Orc Mira bonus=-2
     """
-    (attacker, target), given = read_phrase(words, 1, 2, None)
+    keys = ("with", "ammo", "bonus", "range", "parry", "volley", "choice")
+    (attacker, target), given = read_phrase(words, 1, 2, keys, more=True)
     weapon, ammo, distance, parry = (given.pop(key, None) for key in ("with", "ammo", "range", "parry"))
     bonus, volley, choice = given.pop("bonus", 0), given.pop("volley", ""), given.pop("choice", None)
     parries = None if parry is None else yes_or_no(parry, "parry")

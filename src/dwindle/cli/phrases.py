@@ -1,12 +1,16 @@
 """Reading the words of a fight's commands, where quotes are easily forgotten."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import click
 
+from dwindle.campaign.fights.roster import loosely
+from dwindle.campaign.things import Character
 from dwindle.cli.acting import campaign_command, complete_character
+from dwindle.cli.frame import current_campaign
 from dwindle.errors import DwindleError
-from dwindle.text import listing, pairs, unknown
+from dwindle.text import hint, pairs, unknown
 
 
 def phrase_command(name: str, usage: str, *, dice: bool = False) -> Callable[[Callable[..., None]], click.Command]:
@@ -42,20 +46,60 @@ def name_and_rest(words: Sequence[str], least: int = 1) -> tuple[str, str]:
     check_options(words)
     if len(words) < least:
         raise _usage()
+    words = _whole_names(list(words))
     return words[0], " ".join(words[1:])
 
 
+def looks_like(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one is, or is a slip for."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word.casefold(), list(known), 1, 0.8)), None)
+
+
+def _with_signs(words: Sequence[str], keys: Collection[str]) -> list[str]:
+    """`with Dagger` is with=Dagger, and `+2` is bonus=+2."""
+    spelled: list[str] = []
+    for word in words:
+        if len(spelled) > 1 and spelled[-1].casefold() in keys and "=" not in word:
+            spelled[-1] += f"={word}"
+        else:
+            spelled.append(f"bonus={word}" if "bonus" in keys and re.fullmatch("[+-][0-9]+", word) else word)
+    return spelled
+
+
+def _whole_names(plain: list[str]) -> list[str]:
+    """Neighbouring words that make up someone's name become one."""
+    campaign = current_campaign()
+    characters = campaign.world().all(Character) if len(plain) > 1 and campaign.exists else []
+    names = {loosely(name) for each in characters for name in (each.name, each.group)}
+    joined = []
+    while plain:
+        count = next(
+            (count for count in range(min(len(plain), 5), 1, -1) if loosely(" ".join(plain[:count])) in names), 1
+        )
+        joined.append(" ".join(plain[:count]))
+        plain = plain[count:]
+    return joined
+
+
 def read_phrase(
-    words: Sequence[str], least: int, most: int | None, keys: Collection[str] | None = (), numbered: bool = True
+    words: Sequence[str],
+    least: int,
+    most: int | None,
+    keys: Collection[str] = (),
+    *,
+    numbered: bool = True,
+    more: bool = False,
 ) -> tuple[list[str], dict[str, str]]:
-    """The plain words, padded to `most`, and the name=value ones. `keys=None` allows any name.
+    """The plain words, padded to `most`, and the name=value ones. `more` allows names besides `keys`.
 
     A number goes with the word before it, as in Orc 2, and words after a name=value go with its value.
     """
     check_options(words)
     plain: list[str] = []
     valued: list[str] = []
-    for word in words:
+    for word in _with_signs(words, keys):
         if "=" in word:
             valued.append(word)
         elif valued and len(plain) >= least and not valued[-1].partition("=")[2].lstrip("+-").isdecimal():
@@ -64,15 +108,16 @@ def read_phrase(
             plain[-1] += f" {word}"
         else:
             plain.append(word)
+    plain = _whole_names(plain)
     if len(plain) < least:
         raise _usage()
     if most is not None and len(plain) > most:
-        raise DwindleError(f"'{plain[most][:40]}' is one word too many. A name with spaces goes in quotes.")
+        raise DwindleError(f"'{plain[most][:40]}' is one word too many. {_usage()}")
     given = pairs(valued)
-    for key in given if keys is not None else ():
-        if keys is not None and key not in keys:
-            takes = listing(f"{name}=" for name in keys) or "no name=value"
-            raise DwindleError(f"{click.get_current_context().info_name} does not take {key[:40]}. It takes {takes}.")
+    for key in given.keys() - set(keys):
+        if not more or looks_like(key, keys):
+            takes = hint(key, keys) if keys else "It takes no name=value."
+            raise DwindleError(f"{click.get_current_context().info_name} does not take {key[:40]}. {takes}")
     return plain + [""] * ((most or 0) - len(plain)), given
 
 

@@ -98,8 +98,13 @@ def test_surprise_can_be_declared_for_a_fight_or_for_one_attack(party, play, fig
 
 @pytest.mark.parametrize(
     ("stance", "rank", "own", "companion"),
-    [("attack", 2, 4, 9), ("armor=1", 1, 2, 9), ("guard=Ash", 1, 4, 7), ("guard=Ash:2", 0, 4, 5)]
-    + [("armor=1 guard=Ash", 0, 2, 7)],
+    [
+        ("attack", 2, 4, 9),
+        ("armor=1", 1, 2, 9),
+        ("guard=Ash", 1, 4, 7),
+        ("guard=Ash:2", 0, 4, 5),
+        ("armor=1 guard=Ash", 0, 2, 7),
+    ],
 )
 def test_the_ways_to_spend_two_ranks_carry_over(party, play, stance, rank, own, companion):
     play(f"stance Mira {stance}", "fight --rolled 1,2", "round --rolled 1,2")
@@ -131,6 +136,8 @@ def test_only_the_best_guard_counts_and_only_while_it_stands(party, play):
         ("attack Mira Orc volley=hit", "ammo-die"),
         ("attack Mira Orc mode=burst", "takes no mode"),
         ("attack Mira Orc choice=ammo", "belongs to dungeon-world"),
+        ("attack Mira Orc bonsu=2", "Did you mean bonus?"),
+        ("attack Mira Orc --suprise", "Did you mean --surprise?"),
         ("attack Mira", "Name whom"),
         ("hack Mira Orc", "belongs to dungeon-world"),
         ("hold-at-bay Mira Orc", "needs a polearm"),
@@ -366,6 +373,17 @@ def test_the_end_clears_conditions_and_fallen_monsters_but_not_their_loot(party,
     assert [each["name"] for each in dwindle.json("show")["characters"]][-2:] == ["Odo", "Orc 2"]
     assert fighter("Ash")["conditions"] == fighter("Mira")["conditions"] == []
     assert fighter("Mira")["numbers"]["AC"] == "2"
+
+
+def test_a_second_fight_command_brings_in_no_monster_unasked(party, play, refused):
+    play("fight", "monster Dragon")
+    assert "Name those who join" in refused("fight")
+
+
+def test_words_are_read_as_a_gm_types_them(play):
+    play("character Old Tom thief weapon=long sword", "monster 2x giant rats hp=9", "add Tom Dagger")
+    blow = play("attack Old Tom giant rat 2 with Long Sword +2 --rolled 1")
+    assert blow.startswith("Old Tom attacks giant rats 2 with Long Sword: 1, needing 7")
 
 
 def test_a_missing_roll_is_asked_for(duel, dwindle, monkeypatch):

@@ -60,9 +60,11 @@ def _cast(play: Play, name: str, line: str, monster: bool) -> None:
         except DwindleError as error:
             raise _with_hint(error, world, _whole_line(line, member)) from None
     first = members[0]
-    who = first.name if len(members) == 1 else f"{first.name} to {members[-1].name}"
-    text = f"{who}: {stat_summary(first)}."
-    play.confide(text, "" if first.monster else f"{who}: {stat_summary(first, players=True)}.")
+    who = f"{first.name} to {members[-1].name}" if len(members) > 2 else listing(each.name for each in members)
+    alike = len({stat_summary(member) for member in members}) == 1
+    for title, member in [(who, first)] if alike else [(member.name, member) for member in members]:
+        told = "" if member.monster else f"{title}: {stat_summary(member, players=True)}."
+        play.confide(f"{title}: {stat_summary(member)}.", told)
     if guessed:
         system = world.settings.system
         other = DUNGEON_WORLD if system == OLD_SCHOOL else OLD_SCHOOL

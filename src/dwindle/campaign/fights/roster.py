@@ -1,5 +1,6 @@
 """Who can fight: characters with a stat line, as their items make them, and finding them by name."""
 
+import re
 from typing import Any
 
 from msgspec.structs import replace
@@ -166,17 +167,21 @@ def foes_of(member: Member) -> list[Member]:
     return [other for other in fighting(member.world) if other.side != side and other.able]
 
 
+def loosely(name: str) -> str:
+    """Orcs 2, orc 2 and orc2 are alike."""
+    return re.sub(r"s?(?= ?[0-9]*$)| ", "", fold(name)).replace(" ", "")
+
+
 def find(play: Play, name: str) -> list[Member]:
     """One character, a group such as Orc for Orc 1 to Orc 6, or a side. Players find only those that they know of."""
     members = [Member(play.world, character) for character in play.world.all(Character)]
     members = [member for member in members if member.known or not play.player]
-    wanted = fold(name).replace(" ", "")
+    wanted = loosely(name)
     found = (
         [each for each in members if each.key == name or fold(each.name) == fold(name)]
-        or [each for each in members if fold(each.name).replace(" ", "") == wanted]
         or [each for each in members if each.character.group and fold(each.character.group) == fold(name)]
-        or [each for each in members if each.character.group and fold(each.character.group) + "s" == fold(name)]
         or [each for each in fighting(play.world) or everyone(play.world) if each.side == fold(name)]
+        or [each for each in members if wanted and wanted in (loosely(each.name), loosely(each.character.group))]
     )
     if found := [each for each in found if each.known or not play.player]:
         return found
@@ -228,9 +233,9 @@ def require_system(world: World, system: str, what: str) -> None:
 
 def fighter_named(world: World, name: str) -> Fighter | None:
     """For odds: an old-school fighter with its gear, its stance and the hit points that it has left."""
-    wanted = fold(name).replace(" ", "")
+    wanted = loosely(name)
     for member in everyone(world) if world.settings.system == OLD_SCHOOL else ():
-        if wanted in (fold(member.name).replace(" ", ""), fold(member.character.group) or None):
+        if wanted and wanted in (loosely(member.name), loosely(member.character.group)):
             who = member.combatant()
             return replace(who.fighter, name=who.name, hp=who.hp or who.fighter.hp, shield=who.has_shield)
     return None

@@ -103,6 +103,8 @@ def start(play: Play, names: Sequence[str] = (), surprise: str = "", side: str =
     `surprise` is `roll`, or names those who are surprised. `side` puts the named on a side.
     """
     world, starting = play.world, fight_of(play.world) is None
+    if not starting and not names:
+        raise DwindleError("A fight is under way. Name those who join it, or close it with `end`.")
     if side and not names:
         raise DwindleError(f"Name those who go on the side of {side[:40]}.")
     if surprise:
@@ -117,7 +119,7 @@ def start(play: Play, names: Sequence[str] = (), surprise: str = "", side: str =
         new += enlist(play, newcomers(play, ()))
     if not starting:
         if not new and not side:
-            raise DwindleError("They are all in the fight already. `round` starts the next round, and `end` ends it.")
+            raise DwindleError("They are in the fight already.")
         play.announce(f"{names_of(members if side else new)}: now in the fight{f', for the {side}' if side else ''}.")
         return
     if len(_by_side(member for member in new if member.standing)) < 2:
