@@ -79,6 +79,7 @@ class Tables:
         self.blows = blows
         self.samplers = Samplers(seed)
         self._numbers: dict[tuple[tuple[int, int], ...], int] = {}
+        self._attacks: dict[tuple[Any, ...], int] = {}
         self.nothing = self.number({0: 1})
 
     def number(self, weights: dict[int, int]) -> int:
@@ -109,6 +110,13 @@ class Tables:
         )
 
     def attack(self, attacker: Combatant, target: Combatant, key: int) -> int:
+        """The number of the attack's table, which all who are alike share."""
+        alike = (attacker.fighter, target.fighter, target.held, target.shield_broken, key % (1 << TARGET_SHIFT))
+        if alike not in self._attacks:
+            self._attacks[alike] = self._tabulate(attacker, target, key)
+        return self._attacks[alike]
+
+    def _tabulate(self, attacker: Combatant, target: Combatant, key: int) -> int:
         results = []
         for (striker, struck, damage), weight in self.strikes(attacker, target, key).items():
             after = SILVERED * striker.fighter.weapon.silvered + SILVER_ARMOR * struck.fighter.silver_armor

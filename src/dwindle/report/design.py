@@ -141,8 +141,10 @@ def _stretch_section(stretch: Stretch) -> Section:
         for risk in stretch.risks
     ]
     span = stretch.unit if stretch.count == 1 else counted(stretch.count, stretch.unit)
-    bound = "at least " if any(risk.chance is None for risk in stretch.risks) else ""
-    title = f"In the next {span}, the chance that any of these runs dry is {bound}{percent(stretch.any_dry)}."
+    chance = percent(stretch.any_dry)
+    if any(risk.chance is None for risk in stretch.risks):
+        chance = f"at least {chance}" if stretch.any_dry else "not known"
+    title = f"In the next {span}, the chance that any of these runs dry is {chance}."
     return Section(title, ["Supply", "Runs dry", "Assuming"], rows, [])
 
 
