@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import click
 
@@ -32,7 +33,9 @@ def _name_and_line(words: Sequence[str], monster: bool) -> tuple[str, str]:
     classes = (*house_of(_world()).tables, *adventurer.CLASSES)
     stats = (*classes, *KEYS, *adventurer.KEYS, *ARMORS, "magic", "hd", "lvl", "dmg", "mv", "save", "range", "skill")
     count = 2 if len(words) > 1 and re.fullmatch(r"(?i)[0-9]+[x×]", words[0]) else 1
-    for word in words[count:]:
+    for word, following in pairwise([*words[count:], ""]):
+        if word.isdecimal() and following.casefold().rstrip(",") in ("hp", "armor") and words[-1].isalpha():
+            break
         wordy = re.fullmatch(r"[^\W\d_][^\W_]*(?:['-][^\W_]+)*", word) and (monster or word[0].isupper())
         if not word.isdecimal() and (not wordy or looks_like(word, stats)):
             break

@@ -238,3 +238,10 @@ def test_buying_haggling_and_silvering(party, play, dwindle):
 def test_tags_can_be_changed(party, play):
     assert "7 damage" in play("tag Sword +2 damage, messy", "hack Bran Ogre choice=evade --rolled 12,5")
     assert "5 damage" in play("tag Sword damage --off", "hack Bran Ogre choice=evade --rolled 12,5")
+
+
+def test_lines_are_read_as_the_book_and_the_table_put_them(play, fighter):
+    play("character Bran fighter str=+2 weapon=spear", "monster Cave Troll 20 HP 1 Armor", "add Bran Healing Potion")
+    assert [weapon["name"] for weapon in fighter("Bran")["weapons"]] == ["Spear"]
+    assert (fighter("Cave Troll")["hp"], fighter("Cave Troll")["numbers"]["armor"]) == (20, "1")
+    assert play("use Healing Potion") == "Bran uses Healing Potion.\n"

@@ -380,6 +380,12 @@ def test_a_second_fight_command_brings_in_no_monster_unasked(party, play, refuse
     assert "Name those who join" in refused("fight")
 
 
+def test_a_group_means_those_of_it_who_are_in_the_fight(party, play, fighter):
+    play("fight", "monster 2x Orc hp=9", "damage Orc 2")
+    assert (fighter("Orc 2")["hp"], fighter("Orc 3")["hp"]) == (28, 9)
+    assert "Orc 3 and Orc 4: now in the fight" in play("fight Orc")
+
+
 def test_words_are_read_as_a_gm_types_them(play):
     play("character Old Tom thief weapon=long sword", "monster 2x giant rats hp=9", "add Tom Dagger")
     blow = play("attack Old Tom giant rat 2 with Long Sword +2 --rolled 1")

@@ -148,7 +148,7 @@ def read_item(
     if not weapon and (outfit := read_outfit(text, spec, house, files, world.settings.system == "old-school")):
         return outfit[0].name, None, *outfit
     if not rule:
-        near = nearest(text, [*SAMPLE_WEAPONS, *known_names()])
+        near = nearest(text, [*SAMPLE_WEAPONS, *(name for name in known_names() if fold(text)[:3] in fold(name))])
         advice = f"Did you mean {near}? Or follow" if near else "Follow"
         raise DwindleError(
             f"How does {tidy(name)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara, "

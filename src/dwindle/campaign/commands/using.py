@@ -14,7 +14,7 @@ from dwindle.dice.typed import ImpossibleRoll
 from dwindle.errors import DwindleError
 from dwindle.supply import DicePlayer, Outcome, Refused, Step, Supply, Told
 from dwindle.supply.shortcuts import PickingPlayer, QuietPlayer
-from dwindle.text import listing
+from dwindle.text import fold, listing
 
 MOST_SHOWN = 12
 """Rolls or sentences in one line. The event records every roll."""
@@ -122,6 +122,9 @@ def use(
 ) -> None:
     """Take an action, or the rule's first. With `no_roll` nothing came of it; `picks` are a `Shortcut`'s."""
     found = play.item(item)
+    if action and fold(found.name).endswith(fold(f"{item} {action}")):
+        # A name of two words, typed without quotes.
+        action = None
     if play.player and found.secrecy >= Secrecy.HIDDEN and (action or given):
         raise DwindleError(f"All that you can do with {found.name} is use it.")
     if found.place in ("thrown", "dropped"):

@@ -26,6 +26,8 @@ from dwindle.text import fold, listing, tidy, unknown, whole
 
 MOST_IN_GROUP = 100
 _COUNT = re.compile(r"(?i)^([0-9]+) ?[x×](?: |$)|(?:^| )[x×]([0-9]+)(?= |$)")
+_WEAPON = re.compile(r"""(?i)\bweapon ?[=:] ?("[^"]*"|'[^']*'|[^\s,]+)""")
+_NUMBER_FIRST = re.compile(r"(?i)([0-9]+) (hp|armou?r)\b")
 
 
 @starts_a_campaign
@@ -46,6 +48,9 @@ def _cast(play: Play, name: str, line: str, monster: bool) -> None:
     if match := _COUNT.search(name) or _COUNT.search(line):
         count = whole(match[1] or match[2], "The size of a group", 1, MOST_IN_GROUP)
         name, line = (_COUNT.sub("", text, 1).strip() for text in (name, line))
+    if _NUMBER_FIRST.match(line):
+        # Dungeon World prints a monster as "10 HP 1 Armor".
+        line = _NUMBER_FIRST.sub(r"\2=\1", line)
     monster = monster or fold(line).split()[:1] == ["monster"]
     members = _members(world, clean_name(name, "a character"), count, monster)
     fresh = [member for member in members if not member.has_stats]
@@ -104,7 +109,7 @@ def _guess_system(world: World, line: str, member: Member) -> str:
         read_fighter(line, house_of(world))
     except DwindleError as error:
         try:
-            read_adventurer(line)
+            read_adventurer(_WEAPON.sub("", line))
         except DwindleError:
             if line.lower().partition(" ")[0] in CLASSES.keys() - house_of(world).tables.keys():
                 raise
@@ -117,7 +122,7 @@ def _with_hint(error: DwindleError, world: World, line: str) -> DwindleError:
     """The error, with the way to the other system if that one could read the line."""
     other = DUNGEON_WORLD if world.settings.system == OLD_SCHOOL else OLD_SCHOOL
     try:
-        read_adventurer(line) if other == DUNGEON_WORLD else read_fighter(line, house_of(world))
+        read_adventurer(_WEAPON.sub("", line)) if other == DUNGEON_WORLD else read_fighter(line, house_of(world))
     except DwindleError:
         return error
     return DwindleError(
@@ -132,11 +137,22 @@ def _take_line(member: Member, line: str) -> None:
     if member.world.settings.system == OLD_SCHOOL:
         _take_old_school(member, text)
     else:
-        member.change(adventurer=read_adventurer(text, member.adventurer if changing else None))
+        member.change(adventurer=read_adventurer(_WEAPON.sub("", text), member.adventurer if changing else None))
+        if weapon := _WEAPON.search(text):
+            _equip(member, read_gear(weapon[1].strip("\"'")))
         for item in member.items:
             follow_dex(member, item)
     hp = 0 if changing and not hp else max(1, member.most_hp - wounds)
     member.change(hp=hp, line="" if changing else text)
+
+
+def _equip(member: Member, gear: Gear) -> None:
+    """Take up the weapon of this name, which is added unless it is carried."""
+    world, name = member.world, gear.name or "Weapon"
+    item = next(iter(named(name, member.items)), None) or retagged(
+        world, new_item(world, member.character, name), gear.tags
+    )
+    member.change(weapon=item.key)
 
 
 def _take_old_school(member: Member, line: str) -> None:

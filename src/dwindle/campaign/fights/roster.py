@@ -194,12 +194,14 @@ def find(play: Play, name: str) -> list[Member]:
 
 
 def find_all(play: Play, name: str) -> list[Member]:
-    return [member.require_stats() for member in find(play, name)]
+    """Of a group that is partly in the fight, only those who are."""
+    members = [member.require_stats() for member in find(play, name)]
+    return [member for member in members if member.in_fight] or members
 
 
 def find_target(play: Play, name: str, last: str = "") -> Member:
     """Of a group, the one attacked last if it stands, or else the first that does."""
-    return min(find_all(play, name), key=lambda each: (not each.standing, not each.in_fight, each.key != last))
+    return min(find_all(play, name), key=lambda each: (not each.standing, each.key != last))
 
 
 def find_actor(play: Play, name: str) -> Member:

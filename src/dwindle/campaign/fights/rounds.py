@@ -11,6 +11,7 @@ from dwindle.campaign.fights.roster import (
     everyone,
     fight_of,
     fighting,
+    find,
     find_all,
     foes_of,
     house_of,
@@ -93,7 +94,7 @@ def require_fight(world: World) -> Fight:
 
 def newcomers(play: Play, names: Sequence[str]) -> list[Member]:
     if names:
-        return [member for name in names for member in find_all(play, name)]
+        return [member.require_stats() for name in names for member in find(play, name)]
     return [member for member in everyone(play.world) if member.standing]
 
 
