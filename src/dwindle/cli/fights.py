@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import click
 
@@ -33,8 +32,8 @@ def _name_and_line(words: Sequence[str], monster: bool) -> tuple[str, str]:
     classes = (*house_of(_world()).tables, *adventurer.CLASSES)
     stats = (*classes, *KEYS, *adventurer.KEYS, *ARMORS, "magic", "hd", "lvl", "dmg", "mv", "save", "range", "skill")
     count = 2 if len(words) > 1 and re.fullmatch(r"(?i)[0-9]+[x×]", words[0]) else 1
-    for word, following in pairwise([*words[count:], ""]):
-        if word.isdecimal() and following.casefold().rstrip(",") in ("hp", "armor") and words[-1].isalpha():
+    for word in words[count:]:
+        if re.match(r"(?i)(?:[0-9]+ (?:hp|armor),?(?: |$))+(?![0-9])", " ".join(words[count:])):
             break
         wordy = re.fullmatch(r"[^\W\d_][^\W_]*(?:['-][^\W_]+)*", word) and (monster or word[0].isupper())
         if not word.isdecimal() and (not wordy or looks_like(word, stats)):

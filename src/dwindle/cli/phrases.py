@@ -94,7 +94,8 @@ def read_phrase(
 ) -> tuple[list[str], dict[str, str]]:
     """The plain words, padded to `most`, and the name=value ones. `more` allows names besides `keys`.
 
-    A number goes with the word before it, as in Orc 2, and words after a name=value go with its value.
+    Words after a name=value go with its value. A number goes with the word before it, as in Orc 2, unless `numbered`
+    is off: then the last word stands alone, as an amount does.
     """
     check_options(words)
     plain: list[str] = []
@@ -108,7 +109,7 @@ def read_phrase(
             plain[-1] += f" {word}"
         else:
             plain.append(word)
-    plain = _whole_names(plain)
+    plain = _whole_names(plain) if numbered else _whole_names(plain[:-1]) + plain[-1:]
     if len(plain) < least:
         raise _usage()
     if most is not None and len(plain) > most:

@@ -241,7 +241,11 @@ def test_tags_can_be_changed(party, play):
 
 
 def test_lines_are_read_as_the_book_and_the_table_put_them(play, fighter):
-    play("character Bran fighter str=+2 weapon=spear", "monster Cave Troll 20 HP 1 Armor", "add Bran Healing Potion")
+    play(
+        "character Bran fighter str=+2 weapon=spear",
+        "monster Cave Troll 20 HP 1 Armor damage=d10",
+        "add Bran Healing Potion",
+    )
     assert [weapon["name"] for weapon in fighter("Bran")["weapons"]] == ["Spear"]
     assert (fighter("Cave Troll")["hp"], fighter("Cave Troll")["numbers"]["armor"]) == (20, "1")
     assert play("use Healing Potion") == "Bran uses Healing Potion.\n"

@@ -27,7 +27,7 @@ from dwindle.text import fold, listing, tidy, unknown, whole
 MOST_IN_GROUP = 100
 _COUNT = re.compile(r"(?i)^([0-9]+) ?[x×](?: |$)|(?:^| )[x×]([0-9]+)(?= |$)")
 _WEAPON = re.compile(r"""(?i)\bweapon ?[=:] ?("[^"]*"|'[^']*'|[^\s,]+)""")
-_NUMBER_FIRST = re.compile(r"(?i)([0-9]+) (hp|armou?r)\b")
+_NUMBER_FIRST = re.compile(r"(?i)(?<!\S)([0-9]+) (hp|armou?r)(?![^\s,])")
 
 
 @starts_a_campaign
