@@ -224,6 +224,7 @@ def test_buying_haggling_and_silvering(party, play, dwindle):
     assert "18 coins (haggled down from 30)" in play('buy Wren "Lens: 30-Charisma coins, 0 weight"')
     assert "for 0 coins" in play('buy Wren "Bed: 2-Charisma coins"')
     assert "for 10 coins" in play('buy Wren "Repair: 25% of the item\'s cost" base=40')
+    assert "buys 10 Foot Pole for" in play('buy Wren "10 Foot Pole: reach, 0 coins"')
     assert "for 7 coins" in play("buy Wren Rapier price=7")
     assert "for 20 coins" in play("silver Dagger 2")
     party = dwindle.json("show")

@@ -125,7 +125,7 @@ def test_a_hidden_charm_adds_to_a_move_without_showing(tmp_path):
 def test_a_player_is_never_asked_for_a_monsters_dice(tmp_path):
     campaign = game(tmp_path / "game")
     campaign.fights.settings({"progression": "dice"})
-    campaign.fights.monster("Knight", "fighter level=9 hp=99 shield defend=2")
+    campaign.fights.monster("Knight", "fighter level=9 hp=99 shield saves=20 defend=2 silver-armor")
     campaign.fights.start()
     campaign.remove("Ash")
     asked = set()
@@ -139,7 +139,7 @@ def test_a_player_is_never_asked_for_a_monsters_dice(tmp_path):
                 asked.add(needed.purpose)
                 entries.append({"attack": 20, "attack dice": 12}.get(needed.purpose, 1))
         campaign.fights.next_round()
-    assert {"attack", "attack dice"} <= asked <= {"attack", "attack dice", "damage"}
+    assert asked == {"attack", "attack dice", "damage"}
 
 
 def test_a_player_acts_for_their_own_character_without_the_gms_powers(tmp_path):

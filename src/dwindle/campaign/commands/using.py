@@ -62,7 +62,7 @@ def report(
 @contextmanager
 def dice_for(play: Play, item: Item) -> Iterator[Roller]:
     """The dice for this item. Errors inside name it, and tell a player nothing that its secrecy forbids."""
-    title, guarded = play.world.title(item), play.player is not None and item.secrecy > Secrecy.OPEN
+    title, guarded = play.world.title(item), play.player is not None and play.world.secrecy(item) > Secrecy.OPEN
     # A player cannot roll a die that they must not know.
     dice = RandomRoller() if guarded and play.dice.real else play.dice
     try:

@@ -66,9 +66,11 @@ def buy(
     world, member = play.world, find_one(play, name)
     gm_bonus(play, 0, price=price not in (None, ""), base=base, charisma=charisma)
     count, old_school = 1, world.settings.system == OLD_SCHOOL
-    if match := re.match(r"(?i) *([0-9]+) ?[x×]? +(?=[^\W\d])", item):
-        count, item = whole(match[1], "The number bought", 1, MOST_BOUGHT), item[match.end() :]
-    gear = known_gear(tidy(item), old_school) or (count > 1 and known_gear(tidy(item).removesuffix("s"), old_school))
+    match = re.fullmatch(r"(?is) *([0-9]+) ?([x×])? +(.+)", item)
+    # Without the x, the number may be part of a name, as in 10 Foot Pole.
+    if match and (match[2] or _listed(match[3], old_school)):
+        count, item = whole(match[1], "The number bought", 1, MOST_BOUGHT), match[3]
+    gear = _listed(item, old_school)
     if not gear and play.player:
         raise unknown("item for sale called", item, known_names())
     gear = gear or read_gear(item, old_school=old_school)
@@ -83,6 +85,10 @@ def buy(
         names = (piece.name if number == 1 else f"{piece.name} {number}" for number in range(1, 10**6))
         free = next(each for each in names if not named(each, member.items))
         hand_over(play, replace(new_item(world, buyer, free), tags=piece.tags), supply_of(piece))
+
+
+def _listed(name: str, old_school: bool) -> Gear | None:
+    return known_gear(tidy(name), old_school) or known_gear(tidy(name).removesuffix("s"), old_school)
 
 
 def _price(member: Member, gear: Gear, price: int | None, base: int | None, charisma: int | None) -> tuple[int, str]:
