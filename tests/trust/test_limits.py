@@ -43,7 +43,7 @@ def capped():
         ("odds deep.toml", "too many ways"),
         ("odds nested.toml", "20 deep"),
         ("odds ammo-die quivers=1000 volleys=30 die=1000", "50,000 digits"),
-        ("odds lara --within 1000000 --json", "50,000 digits"),
+        ("odds wand --within 1000000 --json", "50,000 digits"),
         ("odds huge.toml", "limit of 50,000 bytes"),
         ("import huge.csv", "limit of 1,000,000 bytes"),
         ("import huge.json", "limit of 500,000,000 bytes"),
