@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from dwindle.errors import DwindleError
 
@@ -31,7 +32,7 @@ def tidy(text: str, what: str = "line") -> str:
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which two names count as the same."""
-    return tidy(name, "name").casefold()
+    return normalize("NFKC", tidy(name, "name")).casefold()
 
 
 def whole(value: object, name: str, least: int | None = None, most: int | None = None) -> int:

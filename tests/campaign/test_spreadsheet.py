@@ -74,3 +74,8 @@ def test_an_exported_party_comes_back_and_no_cell_is_a_formula(campaign, tmp_pat
     assert party(other) == party(campaign)
     other.undo()
     assert party(other) == []
+
+
+def test_one_name_in_two_unicode_spellings_is_one_owner(campaign):
+    campaign.import_party("owner,item,rule\nZo\u00eb,Wand,wand\nZOE\u0308,Bow,ammo-die")
+    assert [character.name for character in campaign.show().characters] == ["Zoë"]

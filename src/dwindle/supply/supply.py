@@ -1,4 +1,4 @@
-"""A rule together with its settings, habits and present state."""
+"""One supply: what a spec names, and what an item holds."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,8 @@ from dwindle.text import unknown
 
 
 class Supply(Struct, frozen=True):
+    """A rule with a value for each of its settings, habits and states."""
+
     rule: Rule
     frame: Frame
 
