@@ -117,6 +117,14 @@ def see_item(world: World, item: Item, players: bool, outlook: Outlook | None = 
     return replace(view, rule=supply.rule.name, spec=supply.spec, outlook=outlook)
 
 
+def see_characters(world: World, players: bool) -> list[CharacterView]:
+    return [
+        CharacterView(each.key, each.name, each.monster, each.real_dice, each.coins)
+        for each in world.all(Character)
+        if not (players and each.monster)
+    ]
+
+
 def see_party(world: World, players: bool) -> Party:
     known = open_supplies(world, players)
     lasting = dict(zip((item.key for item, _ in known), outlooks([supply for _, supply in known]), strict=True))
@@ -129,11 +137,7 @@ def see_party(world: World, players: bool) -> Party:
     return Party(
         world.settings.system,
         world.clock.turns,
-        [
-            CharacterView(each.key, each.name, each.monster, each.real_dice, each.coins)
-            for each in world.all(Character)
-            if not (players and each.monster)
-        ],
+        see_characters(world, players),
         [see_item(world, item, players, lasting.get(item.key)) for item in items],
         fight,
     )

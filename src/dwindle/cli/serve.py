@@ -2,8 +2,10 @@
 
 import contextlib
 import sys
+import tempfile
 import threading
 import webbrowser
+from pathlib import Path
 
 import click
 
@@ -27,12 +29,16 @@ def serve(lan: bool, port: int, demo: bool, renew: bool, no_browser: bool) -> No
     """
     # Imported here, so that `--help` does not load the web stack.
     from dwindle.web.access import ROLES, make_keys
+    from dwindle.web.demo import demo_campaign
     from dwindle.web.server import TableServer
 
     if demo and option("campaign"):
         raise DwindleError("--demo makes its own campaign. Leave out either it or --campaign.")
     with contextlib.ExitStack() as stack:
-        campaign = current_campaign()
+        if demo:
+            campaign = demo_campaign(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        else:
+            campaign = current_campaign()
         server = TableServer(campaign, port, lan)
         if renew:
             server.table.keys = make_keys(campaign, ROLES)

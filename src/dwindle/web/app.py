@@ -1,22 +1,44 @@
 """The web app: which address leads where, and for whom."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.routing import BaseRoute, Mount
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from dwindle.errors import DwindleError
+from dwindle.web import keeping, live
 from dwindle.web.access import Gate, SafeHeaders
 from dwindle.web.lab import routes as lab
 from dwindle.web.pages import refusal
+from dwindle.web.sheets import sheet
 from dwindle.web.table import Table
 
+_SCREEN: list[BaseRoute] = [Route("/", live.screen_page), Route("/live", live.stream)]
+_SEAT: list[BaseRoute] = [
+    *_SCREEN,
+    Route("/tap", live.tap, methods=["POST"]),
+    Route("/sheet/{sheet}", sheet),
+    Route("/forecast", live.forecast),
+]
 GM_ROUTES: list[BaseRoute] = [
+    *_SEAT,
+    Route("/import", keeping.upload, methods=["POST"]),
+    Route("/export.{kind}", keeping.download),
+    Route("/renew", keeping.renew, methods=["POST"]),
     *lab.ROUTES,
 ]
-PLAYER_ROUTES: list[BaseRoute] = []
+PLAYER_ROUTES: list[BaseRoute] = [*_SCREEN, Mount("/as/{character}", routes=_SEAT)]
+
+
+@asynccontextmanager
+async def _lifespan(app: Starlette) -> AsyncIterator[None]:
+    async with lab.lifespan(app), app.state.table.open():
+        yield
 
 
 def create_app(table: Table) -> Starlette:
@@ -27,7 +49,7 @@ def create_app(table: Table) -> Starlette:
             for role, routes in (("gm", GM_ROUTES), ("table", PLAYER_ROUTES))
         ],
         middleware=[Middleware(SafeHeaders), Middleware(GZipMiddleware, minimum_size=1_500, compresslevel=4)],
-        lifespan=lab.lifespan,
+        lifespan=_lifespan,
         exception_handlers={HTTPException: refusal, DwindleError: refusal},
     )
     app.state.table = table

@@ -1,5 +1,6 @@
 """What every route uses: templates, the campaign, request bodies, and the answer to a mistake."""
 
+import operator
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,6 +11,7 @@ from starlette.responses import HTMLResponse, Response
 
 from dwindle.campaign.campaign import Campaign
 from dwindle.errors import DwindleError
+from dwindle.report.odds import outlook_phrase
 from dwindle.text import counted, plural
 
 MOST_REQUEST_BYTES = 256_000
@@ -24,7 +26,8 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals |= {"counted": counted, "plural": plural}
+TEMPLATES.globals |= {"counted": counted, "plural": plural, "outlook_phrase": outlook_phrase}
+TEMPLATES.tests["contains"] = operator.contains
 TEMPLATES.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
 
 

@@ -28,9 +28,7 @@ def room_addresses() -> list[str]:
         if not address.is_link_local
     ]
     if not found:
-        raise DwindleError(
-            "This computer is on no network. Join the room's Wi-Fi or a phone's hotspot, then try again."
-        )
+        raise DwindleError("This computer is on no network. Join the room's Wi-Fi or a hotspot, then try again.")
     return [address for *_, address in sorted(found)]
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from dwindle.analysis.chain import Progress
 from dwindle.errors import DwindleError
+from dwindle.web import forecast
 from dwindle.web.lab import editor, fights, supplies
 from dwindle.web.lab.question import Question, Reply
 
@@ -22,6 +23,7 @@ ANSWERS: dict[str, Callable[[Question, Progress], Reply]] = {
     "duel": fights.duel,
     "skirmish": fights.skirmish,
     "cards": supplies.cards,
+    "forecast": forecast.answer,
 }
 
 

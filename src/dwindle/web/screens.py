@@ -1,0 +1,143 @@
+"""A screen as HTML, in parts, so that an update carries only the parts that changed."""
+
+import hashlib
+import re
+from collections.abc import Callable
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from dwindle.campaign.cards import Card
+from dwindle.campaign.scene import Reuse, Scene
+from dwindle.campaign.views import CharacterView
+from dwindle.report.fighters import fight_heading
+from dwindle.web.pages import TEMPLATES
+
+GM, DOOR = "gm", "door"
+"""Two viewers. The door is where a player picks a character, whose key then names the viewer."""
+
+_SLOT = re.compile(r'<div id="([\w-]+)" data-slot></div>')
+
+
+class Screen(Struct, frozen=True):
+    parts: dict[str, str]
+    """HTML by element id, with a slot where another part goes. A part comes before those inside it."""
+    cursor: str
+    """A digest of the parts. It stands for what this viewer has seen, and so tells them nothing more."""
+
+    def whole(self, part: str = "screen") -> Markup:
+        return Markup(_SLOT.sub(lambda slot: self.whole(slot[1]), self.parts[part]))
+
+
+def macro(name: str) -> Callable[..., Markup]:
+    """The macro that has the name of its file."""
+    found: Callable[..., Markup] = getattr(TEMPLATES.get_template(f"table/{name}.html").module, name)
+    return found
+
+
+class Painter:
+    """Makes one viewer's screen from a scene."""
+
+    def __init__(self, scene: Scene, viewer: str, reuse: Reuse) -> None:
+        self._scene, self._viewer, self._reuse = scene, viewer, reuse
+        self._gm = viewer == GM
+        self._parts: dict[str, str] = {}
+
+    def paint(self) -> Screen:
+        scene = self._scene
+        me = next((each for each in scene.characters if each.key == self._viewer), None)
+        if self._gm:
+            self._gm_screen()
+        elif me:
+            self._player_screen(me)
+        else:
+            people = [(each, [card.item.name for card in scene.cards[each.key]]) for each in scene.characters]
+            self._part("screen", "door", scene.name, people, self._viewer != DOOR)
+        parts = dict(reversed(self._parts.items()))
+        return Screen(parts, hashlib.sha256("".join(parts.values()).encode()).hexdigest()[:20])
+
+    def _part(self, key: str, template: str, *args: object) -> Markup:
+        name = key.replace(":", "-")
+        owner = self._viewer if key == "screen" else self._gm
+        self._parts[name] = self._reuse.get((name, owner), (template, args), _render, template, name, args)
+        return Markup(f'<div id="{name}" data-slot></div>')
+
+    def _gm_screen(self) -> None:
+        scene, fight = self._scene, self._scene.fight
+        cards = [card for own in scene.cards.values() for card in own]
+        owed = sum(bool(card.check and not card.item.waiting) for card in cards)
+        waiting = sum(card.item.waiting for card in cards)
+        tools = self._part(
+            "tools", "tools", owed, waiting, bool(fight and fight.under_way), scene.undo.get(""), scene.redo
+        )
+        battle = Markup()
+        if fight and scene.characters:
+            sides: dict[str, list[Markup]] = {}
+            for each in fight.fighters:
+                side = each.side if each.in_fight or not fight.under_way else "not in the fight"
+                slot = self._part(
+                    f"fighter-{each.key}", "fighter", each, fight.system, self._stamps(each.key), None, True
+                )
+                sides.setdefault(side, []).append(slot)
+            battle = self._part("battle", "battle", fight_heading(fight), fight.system, fight.under_way, sides)
+        fighters = {each.key for each in fight.fighters} if fight else set()
+        people = [
+            self._part(each.key, "person", each, self._cards(each), bool(fight) and each.key not in fighters)
+            for each in scene.characters
+            if not each.monster or scene.cards[each.key] or each.key not in fighters
+        ]
+        self._part(
+            "screen",
+            "gm",
+            scene.name,
+            scene.system,
+            scene.turns,
+            tools,
+            battle,
+            people,
+            self._log(),
+            bool(scene.characters),
+        )
+
+    def _player_screen(self, me: CharacterView) -> None:
+        scene, fight = self._scene, self._scene.fight
+        mine = field = Markup()
+        if fight:
+            if own := scene.fighter(me.key):
+                result = scene.results.get(me.key)
+                mine = self._part(
+                    f"fighter-{me.key}", "fighter", own, fight.system, self._stamps(me.key), result, False
+                )
+            if fight.under_way:
+                present = [each for each in fight.fighters if each.in_fight]
+                field = self._part("field", "field", fight_heading(fight), present)
+        self._part("screen", "player", me, field, mine, self._cards(me), scene.undo.get(me.key), self._log())
+
+    def _stamps(self, owner: str) -> dict[str, str]:
+        return {card.item.key: card.stamp for card in self._scene.cards.get(owner, ()) if card.stamp}
+
+    def _cards(self, owner: CharacterView) -> list[Markup]:
+        scene, fighter = self._scene, self._scene.fighter(owner.key)
+        moves = fighter.item_moves if fighter else {}
+        drawn = (
+            {each.key for each in fighter.weapons} | {each.key for each in fighter.ammo}
+            if fighter and fighter.in_fight
+            else set()
+        )
+        return [
+            self._part(key, "card", card, moves.get(key, ()), key in drawn, scene.results.get(key), self._gm)
+            for card in sorted(scene.cards[owner.key], key=_is_plain)
+            for key in [card.item.key]
+        ]
+
+    def _log(self) -> Markup:
+        entries = [self._part(f"entry-{each.stamp}", "entry", each.entry) for each in self._scene.log]
+        return self._part("log", "log", entries)
+
+
+def _is_plain(card: Card) -> bool:
+    return not (card.blind or card.item.sheet)
+
+
+def _render(template: str, name: str, args: tuple[object, ...]) -> str:
+    return re.sub(r"\n\s+", "\n", str(macro(template)(name, *args))).strip()

@@ -1,0 +1,149 @@
+"""The forms that open over a screen. Each is drawn when it opens, so no live update can disturb it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import segno
+from markupsafe import Markup
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from dwindle.analysis.outlook import outlook
+from dwindle.campaign.cards import fields_of
+from dwindle.campaign.commands.party import read_item
+from dwindle.campaign.fights.tactics import MARKS
+from dwindle.campaign.scene import Scene, see_history
+from dwindle.campaign.spreadsheet import MOST_SHEET_BYTES
+from dwindle.campaign.things import Item
+from dwindle.combat.classes import SAVES, built_in
+from dwindle.combat.house import SETTINGS
+from dwindle.errors import ChoiceNeeded, DwindleError
+from dwindle.gear.adventurer import CLASSES, STATS
+from dwindle.gear.items import known_names
+from dwindle.gear.weapon_lines import SAMPLE_WEAPONS
+from dwindle.supply import Supply, builtin_rules, read_spec
+from dwindle.web.commands import Fields
+from dwindle.web.live import table_of, viewer_of
+from dwindle.web.pages import campaign_of, page
+from dwindle.web.screens import GM
+
+LONGEST_HISTORY = 1_000
+
+Context = dict[str, Any]
+_GONE = "That is no longer here. Close this and look again."
+
+
+def _item(request: Request, scene: Scene, sent: Fields) -> Context:
+    viewer = viewer_of(request)
+    held = ((owner, card) for owner, cards in scene.cards.items() if viewer in (GM, owner) for card in cards)
+    owner, card = next((pair for pair in held if pair[1].item.key == sent["item"]), ("", None))
+    if card is None:
+        raise DwindleError(_GONE)
+    fighter = scene.fighter(owner)
+    context = {"card": card, "owner": owner, "moves": fighter.item_moves.get(card.item.key, ()) if fighter else ()}
+    if viewer != GM or not card.item.rule:
+        return context
+    world = campaign_of(request).world()
+    if (item := world.get(card.item.key, Item)) is None:
+        raise DwindleError(_GONE)
+    return context | _settings(world.supply(item))
+
+
+def _settings(supply: Supply) -> Context:
+    variables = supply.rule.variables.values()
+    return {
+        "rule": supply.rule,
+        "state": fields_of((each for each in variables if each.role == "state"), supply),
+        "settings": fields_of((each for each in variables if each.role != "state"), supply),
+    }
+
+
+def _person(request: Request, scene: Scene, sent: Fields) -> Context:
+    viewer = viewer_of(request)
+    key = sent["name"] if viewer == GM else viewer
+    person = next((each for each in scene.characters if each.key == key), None)
+    if person is None:
+        raise DwindleError(_GONE)
+    fighter = scene.fighter(key)
+    return {
+        "person": person,
+        "fighter": fighter,
+        "saves": SAVES,
+        "stats": STATS,
+        "marks": MARKS,
+        "wares": known_names(),
+    }
+
+
+def _stance(request: Request, scene: Scene, sent: Fields) -> Context:
+    context = _person(request, scene, sent)
+    if not (context["fighter"] and context["fighter"].stance):
+        raise DwindleError(f"{context['person'].name} has no stance to choose.")
+    return context
+
+
+def _add(request: Request, scene: Scene, sent: Fields) -> Context:
+    world = campaign_of(request).world()
+    house = world.house_rules
+    context: Context = {
+        "rules": {"House rules": list(house.values()), "Built in": builtin_rules()},
+        "known": [
+            *(name.title() for name in SAMPLE_WEAPONS if "," not in name),
+            *(known_names() if scene.fight else ()),
+        ],
+        "kit": None,
+    }
+    try:
+        supply, weapon, gear = None, None, None
+        if sent["rule"]:
+            # A mistyped setting must not take its own field away.
+            context |= _settings(read_spec(sent["rule"], house, files=False))
+            supply = read_spec(sent.spec, house, files=False)
+            context |= _settings(supply)
+        if sent.maybe("item") or sent.maybe("spec"):
+            _, weapon, gear, supply = read_item(sent.maybe("item") or "It", sent.spec, world, files=False)
+    except ChoiceNeeded as needed:
+        return context | {"choice": needed}
+    except DwindleError as error:
+        return context | {"doubt": str(error)}
+    return context | {"supply": supply, "weapon": weapon, "kit": gear, "outlook": supply and outlook(supply)}
+
+
+def _invite(request: Request, _scene: Scene, _sent: Fields) -> Context:
+    table = table_of(request)
+    links = [f"{origin}/table/{table.keys['table']}/" for origin in table.origins]
+    code = links and segno.make_qr(links[0]).svg_inline(omitsize=True, light="#fff", title="The table's link")
+    return {"links": links, "code": Markup(code or ""), "path": f"/table/{table.keys['table']}/"}
+
+
+def _history(request: Request, _scene: Scene, _sent: Fields) -> Context:
+    with campaign_of(request).reading() as (store, world):
+        return {"log": see_history(store, world, viewer_of(request) != GM, LONGEST_HISTORY), "most": LONGEST_HISTORY}
+
+
+def _given(**context: object) -> Callable[[Request, Scene, Fields], Context]:
+    return lambda _request, _scene, _sent: context
+
+
+_FOR_EVERYONE = {"item": _item, "person": _person, "stance": _stance, "history": _history}
+_FOR_THE_GM = _FOR_EVERYONE | {
+    "add": _add,
+    "invite": _invite,
+    "join": _given(classes={"old-school": list(built_in()), "dungeon-world": list(CLASSES)}, stats=STATS),
+    "campaign": _given(settings=SETTINGS, most_bytes=MOST_SHEET_BYTES),
+    **dict.fromkeys(("monster", "start", "escape", "time"), _given()),
+}
+
+
+async def sheet(request: Request) -> Response:
+    table, viewer, name = table_of(request), viewer_of(request), request.path_params["sheet"]
+    context = (_FOR_THE_GM if viewer == GM else _FOR_EVERYONE).get(name)
+    if context is None:
+        raise HTTPException(404)
+    await table.refresh()
+    scene, sent = table.scene(viewer), Fields(request.query_params)
+    return await run_in_threadpool(
+        lambda: page(request, f"sheets/{name}.html", scene=scene, sent=sent, **context(request, scene, sent))
+    )

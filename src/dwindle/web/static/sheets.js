@@ -1,0 +1,46 @@
+// The forms that open over the screen.
+import { morph, parse } from "./morph.js";
+import { warn } from "./notices.js";
+
+export const sheet = document.getElementById("sheet");
+let address = "";
+let latest = 0;
+
+async function load(wanted) {
+  const mine = ++latest;
+  const reply = await fetch(`sheet/${wanted}`).catch(() => null);
+  const text = await reply?.text();
+  if (mine !== latest) return null;
+  if (reply?.ok) return parse(text);
+  warn(reply?.headers.get("content-type") === "application/json" ? JSON.parse(text).error : "The table did not answer.");
+  return null;
+}
+
+async function open(wanted) {
+  const content = await load(wanted);
+  if (!content) return;
+  address = wanted;
+  sheet.close();
+  sheet.firstElementChild.replaceWith(content);
+  sheet.lastElementChild.replaceChildren();
+  sheet.showModal();
+}
+
+// Draws the open sheet again, keeping what has been typed.
+export async function redraw(wanted = address) {
+  const content = sheet.open && (await load(wanted));
+  if (content) morph(sheet.firstElementChild, content);
+}
+
+addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-sheet]");
+  if (opener) open(opener.dataset.sheet);
+  if (target.closest("[data-close]")) sheet.close();
+});
+
+sheet.addEventListener("pointerdown", ({ target }) => target === sheet && sheet.close());
+
+sheet.addEventListener("input", ({ target }) => {
+  if (!target.form?.hasAttribute("data-redraw")) return;
+  redraw(`${address.split("?")[0]}?${new URLSearchParams(new FormData(target.form))}`);
+});

@@ -1,0 +1,2 @@
+import "./taps.js";
+import "./forecast.js";
