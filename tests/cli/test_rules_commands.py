@@ -76,7 +76,7 @@ def test_a_torch_burns_only_while_lit_and_keeps_its_state_through_a_revision(dwi
     dwindle("pass turn --rolled 3")
     assert state() == {"flame": "dim", "lit": True}
     dwindle("retire torch")
-    assert "no rule 'torch'" in dwindle.refuses("odds torch")
+    assert "no rule 'torch'" in dwindle.refuses("add Ash Spare torch")
 
 
 def test_the_players_cards_are_the_same_whatever_the_secrets(dwindle):

@@ -52,7 +52,7 @@ def test_a_natural_1_misses_whatever_is_added():
 
 
 def test_damage_typed_for_a_miss_is_only_unused():
-    roller = TypedRoller("9,4")
+    roller = TypedRoller("9,4", spare=1)
     assert attack(BROM, ORC, STANDARD, roller).target == ORC
     assert roller.finish() == ["The 4 typed for damage is unused."]
 

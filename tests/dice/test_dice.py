@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dwindle.dice import RandomRoller, RollNeeded, TypedRoller, count_distribution, distribution, parse, roll
+from dwindle.dice.typed import with_entries
 from dwindle.errors import DwindleError
 
 
@@ -115,10 +116,18 @@ def test_an_impossible_entry_says_what_was_wanted(dice, entry):
         TypedRoller(entry).roll(dice, "test")
 
 
-def test_a_surplus_entry_is_refused_unless_it_fits_a_skipped_roll():
-    roller = TypedRoller("3,5")
+def miss_then_check(roller):
     roller.roll("d20", "attack")
-    with pytest.raises(DwindleError, match="too many"):
-        roller.finish()
     roller.skip("d6", "damage")
-    assert roller.finish() == ["The 5 typed for damage is unused."]
+    return roller.roll("d6", "ammo").total, roller.finish()
+
+
+def test_an_entry_for_a_skipped_roll_is_never_taken_for_the_next():
+    assert with_entries("2,5", miss_then_check) == (5, [])
+    assert with_entries("2,1,5", miss_then_check) == (5, ["The 1 typed for damage is unused."])
+    with pytest.raises(DwindleError, match="too many"):
+        with_entries("2,1,5,3", miss_then_check)
+
+
+def test_a_zero_is_the_top_face_of_a_d10_or_d100():
+    assert [TypedRoller(entry).roll(dice, "test").total for dice, entry in [("d10", "0"), ("d%", "00")]] == [10, 100]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import combinations
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from dwindle.errors import DwindleError
 from dwindle.supply import PERIODS, Frame, Rule, Supply, Variable, compile_rule
 from dwindle.supply.lines import RuleMistake, line_of, place
 from dwindle.supply.survey import Survey, key_of, values_to_try
-from dwindle.supply.variables import show
+from dwindle.supply.variables import show, span
 from dwindle.text import listing
 
 MOST_WORK = 150_000
@@ -70,7 +71,14 @@ def _problems(supply: Supply, progress: Progress | None) -> list[Problem]:
         for key, cause in other.mistakes.items():
             risks.setdefault(key, Problem(key, f"It could not be played with {name}. {cause}"))
     unreached = _unreached([survey, *others.values()]) if survey.whole else ()
-    return [*risks.values(), *_unused(supply.rule), *unreached, *_ending(supply, survey, progress)]
+    return [
+        *risks.values(),
+        *_unused(supply.rule),
+        *_untimed(supply.rule),
+        *_overlaps(supply.rule),
+        *unreached,
+        *_ending(supply, survey, progress),
+    ]
 
 
 def _variants(supply: Supply) -> Iterator[tuple[str, Supply]]:
@@ -97,6 +105,29 @@ def _unused(rule: Rule) -> Iterator[Problem]:
         if step not in used:
             fix = f'Add do = "do {step.name}" to an action, or name it under answers, or remove it'
             yield Problem(key_of(step), f"Nothing sets off this step. {fix}.")
+
+
+def _untimed(rule: Rule) -> Iterator[Problem]:
+    if rule.unit in PERIODS and not any(
+        rule.answers.get(name) for name in PERIODS if PERIODS[name] <= PERIODS[rule.unit]
+    ):
+        name = rule.action().name
+        cause = f"Passing time does nothing to it, though its odds assume that someone takes an action each {rule.unit}"
+        yield Problem("unit", f'{cause}. For {name} to happen by itself, add answers.{rule.unit} = "{name}".')
+
+
+def _overlaps(rule: Rule) -> Iterator[Problem]:
+    """Only ranges that half overlap, as one inside or around another is a common way to write an exception."""
+    for step in rule.steps.values():
+        tests = [(nth, branch.test) for nth, branch in enumerate(step.branches, 1)]
+        written = [
+            (nth, test.parts[1].value) for nth, test in tests if test and test.op == "in" and test.parts[1].value
+        ]
+        for (_, first), (nth, second) in combinations(written, 2):
+            low, high = sorted((span(first), span(second)), key=lambda results: results.start)
+            if low.start < high.start < low.stop < high.stop:
+                cause = f"{first} and {second} both cover {high.start}, and only the first of them happens"
+                yield Problem(f"{key_of(step)}.results[{nth}]", f"{cause}. Mend one on.")
 
 
 def _unreached(surveys: list[Survey]) -> Iterator[Problem]:

@@ -34,7 +34,9 @@ def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
     """A built-in shorthand if one says it all, or else the rule's name with each given value."""
     for shorthand in supply.rule.shorthands:
         with suppress(DwindleError):
-            if read_spec(text := shorthand.fill(supply.frame), files=False) == supply:
+            text = shorthand.fill(supply.frame)
+            # A bare count would not say which rule it is.
+            if not text.lstrip("x").isdigit() and read_spec(text, files=False) == supply:
                 return text
     return " ".join([supply.rule.name, *(f"{name}={show(value)}" for name, value in given.items())])
 

@@ -19,7 +19,8 @@ from dwindle.campaign.store import Store, is_started, transaction
 from dwindle.campaign.things import SYSTEMS, Character, Item, Secrecy, Settings
 from dwindle.campaign.views import Entry, Party, see_event, see_log, see_party
 from dwindle.campaign.world import World
-from dwindle.dice import RandomRoller, TypedRoller
+from dwindle.dice import RandomRoller, Roller
+from dwindle.dice.typed import with_entries
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule
 from dwindle.text import unknown, write_file
@@ -129,14 +130,16 @@ class Campaign:
         def event(_store: Store | None, world: World, player: Character | None) -> Event:
             if player and command not in OPEN_TO_PLAYERS:
                 raise DwindleError("Only the GM can do that.")
-            dice = RandomRoller(self._chance) if self._typed is None else TypedRoller(self._typed)
-            play = Play(world, dice, player, self._asking)
-            command(play, *args, **kwargs)
-            lines = (*play.lines, *map(Line, dice.finish()))
-            actor = player.key if player else ""
-            return Event(
-                "do", command.__name__, _now(), lines, world.changes(), tuple(dice.throws), actor, 0, play.facts
-            )
+
+            def attempt(dice: Roller) -> Event:
+                world.rewind()
+                play = Play(world, dice, player, self._asking)
+                command(play, *args, **kwargs)
+                lines, actor = (*play.lines, *map(Line, dice.finish())), player.key if player else ""
+                throws = tuple(dice.throws)
+                return Event("do", command.__name__, _now(), lines, world.changes(), throws, actor, facts=play.facts)
+
+            return attempt(RandomRoller(self._chance)) if self._typed is None else with_entries(self._typed, attempt)
 
         starting = command in STARTERS and not self.exists
         if starting:

@@ -1,5 +1,6 @@
 """The present state of a campaign, and finding things in it by name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -31,12 +32,20 @@ def _place(key: str) -> tuple[int, str]:
 class World:
     def __init__(self, rows: Mapping[str, tuple[bytes, str]]) -> None:
         self._rows = rows
+        self._load()
+
+    def _load(self) -> None:
         self._things: dict[str, Thing | None] = {}
         self._kinds: dict[type[Thing] | None, dict[str, Any]] = defaultdict(dict)
         self._issued: Counter[str] = Counter()
-        for key in sorted(rows, key=_place):
-            self._file(key, decode_thing(key, rows[key][0]))
+        for key in sorted(self._rows, key=_place):
+            self._file(key, decode_thing(key, self._rows[key][0]))
         self._touched: dict[str, None] = {}
+
+    def rewind(self) -> None:
+        """Forget the changes of a command that came to nothing."""
+        if self._touched:
+            self._load()
 
     def _file(self, key: str, thing: Thing | None) -> None:
         prefix = key.partition(":")[0]
@@ -127,12 +136,14 @@ class World:
         return found[0]
 
     def item(self, name: str, owner: Character | None = None) -> Item:
-        """Likewise, among everyone's items or one owner's. `Owner/Item` settles a clash."""
+        """Likewise, among everyone's items or one owner's. `Owner/Item` or `Owner's Item` settles a clash."""
         items = self.items_of(owner) if owner else self.all(Item)
         found = matching(name, items)
-        for at in (at for at, sign in enumerate(name) if sign == "/" and not found):
-            owners = {each.key for each in matching(name[:at], self.all(Character))}
-            found = matching(name[at + 1 :], [item for item in items if item.owner in owners])
+        for mark in (mark for mark in re.finditer("/|['’]s ", name) if not found):
+            owners = {each.key for each in matching(name[: mark.start()], self.all(Character))}
+            found = matching(name[mark.end() :], [item for item in items if item.owner in owners])
+        if not found and not owner and (holders := named(name, self.all(Character))):
+            raise DwindleError(f"{holders[0].name} is a character. Name an item, or write {holders[0].name}/ITEM.")
         if not found:
             names = (f"{self.owner(item).name}/{item.name}" if "/" in name else item.name for item in items)
             raise unknown(f"item of {owner.name}'s called" if owner else "item", name, names)

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -39,6 +40,14 @@ SECTIONS: dict[str, dict[str, str]] = {
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
+# What people try first, where the nearest spelling would mislead.
+_GUESSES = {
+    **dict.fromkeys(("fire", "shoot", "cast", "burn"), "use"),
+    **dict.fromkeys(("rest", "wait", "sleep"), "pass"),
+    **dict.fromkeys(("list", "status", "party", "inventory"), "show"),
+    **{"help": "--help", "next": "round", "delete": "remove", "history": "log"},
+}
+
 
 class _Dwindle(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -49,6 +58,8 @@ class _Dwindle(click.Group):
         if name not in MODULES:
             if ctx.resilient_parsing:
                 return None
+            if name in _GUESSES:
+                raise DwindleError(f"There is no command '{name}'. Did you mean {_GUESSES[name]}?")
             raise unknown("command", cmd_name, MODULES)
         members = vars(importlib.import_module(f"dwindle.cli.{MODULES[name]}")).values()
         return next(member for member in members if isinstance(member, click.Command) and member.name == name)
@@ -73,11 +84,24 @@ def dwindle() -> None:
     """
 
 
-def run(arguments: list[str] | None = None) -> int:
+def _as_meant(arguments: list[str]) -> list[str]:
+    """A command pasted from a document has curly quotes, which the shell passes over, and a long dash for --."""
+    meant, rest = [], arguments[::-1]
+    while rest:
+        word = rest.pop()
+        closing = {"“": "”", "‘": "’"}.get(word[:1])
+        if closing and any(each.endswith(closing) for each in (word, *rest)):
+            while not word.endswith(closing):
+                word += f" {rest.pop()}"
+            word = word[1:-1]
+        meant.append(re.sub("^(?:[–—]-?|−−)(?=[a-z][a-z-]+(?:=|$))", "--", word))
+    return meant
+
+
+def run(arguments: list[str]) -> int:
     """Run one command line and return its exit code. A mistake is a line or two on standard error."""
     try:
-        # Click would expand * and ~ in arguments on Windows, which spoils dice such as 3d6*10.
-        return int(dwindle.main(arguments, "dwindle", standalone_mode=False, windows_expand_args=False) or 0)
+        return int(dwindle.main(_as_meant(arguments), "dwindle", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         return 0
@@ -98,4 +122,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    sys.exit(run())
+    sys.exit(run(sys.argv[1:]))

@@ -6,6 +6,7 @@ from dwindle.cli.fights import act_choosing
 from dwindle.cli.frame import current_campaign
 from dwindle.cli.phrases import name_and_rest, off_option, phrase_command, read_phrase
 from dwindle.errors import DwindleError
+from dwindle.gear.adventurer import STATS
 from dwindle.text import yes_or_no
 
 _KEYS = ("with", "choice", "bonus", "range")
@@ -71,6 +72,8 @@ def move(words: tuple[str, ...]) -> None:
       dwindle move Bran none last breath
     """
     (name, stat, *called), given = read_phrase(words, 2, None, ("bonus",))
+    if called and called[-1].casefold() in STATS and stat.casefold() not in STATS:
+        stat, called = called[-1], [stat, *called[:-1]]
     act(lambda campaign: campaign.fights.move(name, stat, " ".join(called), given.get("bonus", 0)))
 
 

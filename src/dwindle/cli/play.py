@@ -1,5 +1,7 @@
 """`add`, `use`, `end` and `pass`."""
 
+import re
+
 import click
 
 from dwindle.campaign.campaign import Campaign
@@ -85,7 +87,8 @@ def end(words: tuple[str, ...], no_roll: bool) -> None:
     """
     _refuse_rolls_with(no_roll)
     plain, given = split_values(words)
-    act(lambda campaign: campaign.end(" ".join(plain) or None, given, no_roll=no_roll))
+    item = re.sub("(?i)^(the )?(fight|combat)$", "", " ".join(plain))
+    act(lambda campaign: campaign.end(item or None, given, no_roll=no_roll))
 
 
 @campaign_command("pass", dice=True)

@@ -50,4 +50,4 @@ def export(file: Path, overwrite: bool) -> None:
     if option("json"):
         say_json({"file": str(file)})
     else:
-        say(f"Wrote {file}. It includes hidden items, so keep it from the players.")
+        say(f"Wrote {file}. It is for the GM: nothing in it is kept secret.")

@@ -90,7 +90,7 @@ class Roller(ABC):
         return side
 
     def skip(self, dice: str, purpose: str) -> None:  # noqa: B027
-        """Note a roll that turned out not to be needed, so that a result typed for it is no mistake."""
+        """Note a roll that turned out not to be needed, at the point where it would have been made."""
 
     def finish(self) -> list[str]:
         """Check that no typed result is left over, and return a remark for each that was typed for a skipped roll."""

@@ -1,13 +1,18 @@
 """Results typed in from real dice."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import TypeVar
 
 from dwindle.dice.notation import Combined, Dice, Pool, Term, evaluate, parse
 from dwindle.dice.rolling import COIN, Roll, Roller, from_faces
 from dwindle.errors import DwindleError
 from dwindle.text import counted, tidy
+
+T = TypeVar("T")
+MOST_SPARE = 10
 
 _NUMBERS = re.compile(r"-?[0-9]{1,9}(?:\+-?[0-9]{1,9})*")
 
@@ -35,18 +40,21 @@ class TypedRoller(Roller):
 
     real = True
 
-    def __init__(self, entries: str | Iterable[str | int]) -> None:
+    def __init__(self, entries: str | Iterable[str | int], spare: int = 0) -> None:
+        """`spare` says how many of the entries were typed for rolls that turn out not to be needed."""
         super().__init__()
         parts = split_entries(entries) if isinstance(entries, str) else entries
-        self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts]
+        self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts][::-1]
         self._asked: list[str] = []
-        self._skipped: list[tuple[str, str]] = []
+        self._spare = spare
+        self._remarks: list[str] = []
+        self.skipped = 0
 
     def _next(self, purpose: str, dice: str, form: str) -> str:
-        if len(self._asked) == len(self._entries):
+        if not self._entries:
             raise RollNeeded(purpose, dice, form)
         self._asked.append(f"{purpose} ({dice})")
-        return self._entries[len(self._asked) - 1]
+        return self._entries.pop()
 
     def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
         if not dice.pools:
@@ -65,21 +73,35 @@ class TypedRoller(Roller):
         return entry
 
     def skip(self, dice: str, purpose: str) -> None:
-        self._skipped.append((dice, purpose))
+        self.skipped += 1
+        if len(self._remarks) < self._spare and self._entries and _fits(dice, self._entries[-1]):
+            self._remarks.append(f"The {self._entries.pop()} typed for {purpose} is unused.")
 
     def finish(self) -> list[str]:
-        remarks = []
-        skipped = iter(self._skipped)
-        for entry in self._entries[len(self._asked) :]:
-            purpose = next((purpose for dice, purpose in skipped if _fits(dice, entry)), None)
-            if purpose is None:
-                wanted = ", ".join(self._asked)
-                raise DwindleError(
-                    f"'{entry[:40]}' is one roll too many: this takes {counted(len(self._asked), 'roll')}"
-                    f"{': ' if wanted else ''}{wanted}."
-                )
-            remarks.append(f"The {entry} typed for {purpose} is unused.")
-        return remarks
+        if self._entries:
+            raise DwindleError(
+                f"'{self._entries[-1][:40]}' is one roll too many: this takes {counted(len(self._asked), 'roll')}"
+                f"{': ' if self._asked else ''}{', '.join(self._asked)}."
+            )
+        return self._remarks
+
+
+def with_entries(entries: str | Sequence[str | int], command: Callable[[Roller], T]) -> T:
+    """Run a command on typed results, which may or may not include those of the rolls that it skips.
+
+    Someone who throws all their dice at once types the damage even for a miss, and it must not be taken for the roll
+    that follows. So the command is tried with ever more entries set aside, until they all find their place.
+    """
+    plain = TypedRoller(entries)
+    try:
+        return command(plain)
+    except RollNeeded:
+        raise
+    except DwindleError:
+        for spare in range(1, min(plain.skipped, MOST_SPARE) + 1):
+            with suppress(DwindleError):
+                return command(TypedRoller(entries, spare))
+        raise
 
 
 def _fits(dice: str, entry: str) -> bool:
@@ -113,13 +135,18 @@ def _form(dice: Dice, need_faces: bool) -> str:
     return f"all {count} faces joined by +"
 
 
+def _face(number: int, pool: Pool) -> int:
+    """A d10 or d100 shows its top face as 0 or 00."""
+    return pool.high if number == 0 and pool.high in (10, 100) else number
+
+
 def _read(dice: Dice, entry: str, need_faces: bool) -> Roll | None:
     if not _NUMBERS.fullmatch(entry):
         return None
     numbers = [int(part) for part in entry.split("+")]
     if len(numbers) == sum(pool.count for pool in dice.pools):
         unread = iter(numbers)
-        faces = [list(islice(unread, pool.count)) for pool in dice.pools]
+        faces = [[_face(number, pool) for number in islice(unread, pool.count)] for pool in dice.pools]
         fair = all(pool.low <= face <= pool.high for pool, own in zip(dice.pools, faces, strict=True) for face in own)
         return from_faces(dice, faces) if fair else None
     if len(numbers) == 1 and _takes_total(dice, need_faces) and numbers[0] in _span(dice.pools):

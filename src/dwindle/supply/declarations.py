@@ -51,7 +51,7 @@ def declare(parent: Table, name: str, role: Role, defaults: list[Value], earlier
 
 
 def _kind(text: str, may_be_range: bool) -> Kind:
-    if text in ("yes", "no"):
+    if text in ("yes", "no", "true", "false"):
         return "flag"
     if re.match(r"[0-9]*d[0-9%]|[0-9]+df|[bw]\[", text):
         return "ladder" if ">" in text else "dice"

@@ -67,6 +67,10 @@ def _advice(cause: str, line: str) -> str:
         return "a { and its } go on the same line"
     if cause.startswith("Expected ']"):
         return "a heading has no spaces, and ends with ]. Join words with hyphens, as in [actions.light-up]"
+    if flag := re.search(r"= *(True|False|TRUE|FALSE)\b", bare):
+        return f"write {flag[1].lower()} in small letters"
+    if word := re.search(r"=.*?[\[,] *(?!true|false)([^\W\d][\w -]*?) *[,\]]", bare):
+        return f'each word of a list goes in quotes, as in "{word[1].replace(" ", "-")}"'
     for key, value in re.findall(r"([\w-]+) *= *([^\s\[{,}=][^,}=]{0,30})(?=[,}]|$)", bare.rstrip()):
         if not re.fullmatch(r"true|false|-?[0-9]+|0.*|[0-9]+ +0", value.strip()):
             return f'text goes in quotes, as in {key} = "{value.strip()}"'

@@ -90,6 +90,10 @@ def _match(head: str, rules: Iterable[Rule]) -> tuple[Rule, dict[str, str]] | No
 def _expand(head: str, house: Mapping[str, Rule]) -> tuple[Rule, dict[str, str]]:
     # Built-in shorthands come first, so that a house rule copied from one does not take over its shorthand.
     rules = (*rules_with_shorthands(), *house.values())
+    if re.fullmatch("(?i)1?d[0-9]+", head):
+        raise DwindleError(
+            f"{head} alone could be a usage die, U{head.lstrip('1')}, or one die that ends it: '{head} on 1'."
+        )
     if found := _match(head, rules):
         return found
     ratings = [f"[{rating.strip()}]" for rating in head.strip("[]").split("/")]

@@ -87,5 +87,6 @@ class Supply(Struct, frozen=True):
         rule = self.rule
         if not (rule.sheet_dry if rule.sheet_dry and self.dry else rule.sheet).gives_away:
             return self.sheet
-        shown = ", ".join(f"{track.name} {show(self[track.name])}" for track in rule.tracks if not track.is_die)
-        return "dry" if self.dry else shown or "not dry yet"
+        tracks = [track for track in rule.tracks if not track.is_die]
+        shown = [f"{'' if track.kind == 'word' else track.name + ': '}{show(self[track.name])}" for track in tracks]
+        return "dry" if self.dry else ", ".join(shown) or "usable"

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,13 +11,8 @@ from dwindle.campaign.things import Character, Item, RuleFile, Secrecy
 from dwindle.campaign.views import shown_tags
 from dwindle.campaign.world import World, named
 from dwindle.errors import DwindleError
-from dwindle.gear.weapon_lines import SAMPLE_WEAPONS, WeaponLine, read_weapon_line, sample_weapon
-from dwindle.supply import Rule, Supply, builtin_names, builtin_rule, read_spec
-from dwindle.supply.spec import split_spec
-from dwindle.text import counted, fold, listing, nearest, tidy
-
-if TYPE_CHECKING:
-    from dwindle.gear.tags import Gear
+from dwindle.supply import Rule, Supply, builtin_names, builtin_rule
+from dwindle.text import counted, fold, listing
 
 
 def keep_copy(world: World, rule: Rule) -> str:
@@ -100,6 +94,8 @@ def add(
     files: bool = True,
 ) -> None:
     """Give an item. `item` is its name, a sample weapon or a pasted weapon line. `files=False` refuses a path."""
+    from dwindle.campaign.item_lines import read_item
+
     world = play.world
     name, weapon, gear, supply = read_item(item, spec, world, files)
     secrecy = Secrecy.HIDDEN if hidden else Secrecy.SECRET_ODDS if secret_odds else Secrecy.OPEN
@@ -125,41 +121,6 @@ def hand_over(play: Play, item: Item, supply: Supply | None) -> None:
         received(play, new)
 
 
-def read_item(
-    text: str, spec: str, world: World, files: bool
-) -> "tuple[str, WeaponLine | None, Gear | None, Supply | None]":
-    """The name, weapon line, tags and supply that `add` is given. A spec overrides what a line says."""
-    from dwindle.campaign.fights.outfit import read_outfit
-    from dwindle.gear.items import known_names
-
-    house, weapon = world.house_rules, read_weapon_line(text)
-    # A line pasted without quotes arrives as its first word and the rest.
-    if weapon is None and (weapon := read_weapon_line(f"{text} {spec}")):
-        spec = ""
-    name = weapon.name if weapon else text
-    weapon = weapon or sample_weapon(text)
-    rule, given = split_spec(spec)
-    if weapon and weapon.rule and not rule:
-        return name, weapon, None, read_spec(weapon.rule, house, files=files, given=weapon.values | given)
-    if weapon and not spec:
-        return name, weapon, None, None
-    if not rule and fold(text) in (*builtin_names(), *house):
-        return name, None, None, read_spec(f"{text} {spec}", house, files=files)
-    if not weapon and (outfit := read_outfit(text, spec, house, files, world.settings.system == "old-school")):
-        return outfit[0].name, None, *outfit
-    if not rule:
-        near = nearest(text, [*SAMPLE_WEAPONS, *(name for name in known_names() if fold(text)[:3] in fold(name))])
-        advice = f"Did you mean {near}? Or follow" if near else "Follow"
-        raise DwindleError(
-            f"How does {tidy(name)[:60]} run out? {advice} its name with a rule, such as Ud8 or lara, "
-            "or with tags, such as 1 weight."
-        )
-    supply = read_spec(spec, house, files=files)
-    if weapon and weapon.rule.startswith("[") and supply.rule.name == "mutant-future":
-        supply = supply.changed(weapon.values | given)
-    return name, weapon, None, supply
-
-
 def give(play: Play, item: str, owner: str) -> None:
     """Hand an item over."""
     world, old = play.world, play.item(item)
@@ -168,20 +129,29 @@ def give(play: Play, item: str, owner: str) -> None:
         raise DwindleError(f"{taker.name} already has {old.name}.")
     new = world.put(replace(old, owner=taker.key, name=free_name(world, taker, old.name), place=""))
     text = f"{giver.name} hands {old.name} to {taker.name}."
-    play.tell_of(old if taker.monster else new, text, text, text)
+    if giver.monster and taker.monster:
+        play.confide(text)
+    elif _is_known(world, giver) and _is_known(world, taker):
+        play.announce(text)
+    else:
+        play.confide(text, f"{world.title(old)} is gone." if taker.monster else f"{taker.name} now has {old.name}.")
     if new.tags:
         from dwindle.campaign.fights.handling import received
 
         received(play, new)
 
 
-def _announce_of(play: Play, character: Character, text: str, told: str) -> None:
+def _is_known(world: World, character: Character) -> bool:
     """Players hear nothing of a monster that is not in the fight."""
-    if character.monster:
-        from dwindle.campaign.fights.roster import Member
+    if not character.monster:
+        return True
+    from dwindle.campaign.fights.roster import Member
 
-        told = told if Member(play.world, character).known else ""
-    play.confide(text, told)
+    return Member(world, character).known
+
+
+def _announce_of(play: Play, character: Character, text: str, told: str) -> None:
+    play.confide(text, told if _is_known(play.world, character) else "")
 
 
 def _item_or_character(world: World, name: str) -> Item | Character:

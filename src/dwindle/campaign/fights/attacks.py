@@ -170,7 +170,7 @@ def damage(play: Play, name: str, amount: int | str, piercing: int | str = 0, ig
             told = "" if member.standing and member.monster else result
         else:
             result, told = harm.hurt(member, harm.direct_harm(member, total, Gear("", tags)))
-        opening = f"{member.name} takes {total} damage"
+        opening = f"{member.name} {'takes' if old_school else 'is hit for'} {total} damage"
         play.confide(f"{opening}{working}{result}.", f"{opening}{working}{told}." if member.known else "", throws)
     for fallen in {member.side: member for member in members if not member.standing}.values():
         rounds.remark_on_victory(play, fallen)

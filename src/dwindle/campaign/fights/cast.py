@@ -27,7 +27,7 @@ from dwindle.text import fold, listing, tidy, unknown, whole
 MOST_IN_GROUP = 100
 _COUNT = re.compile(r"(?i)^([0-9]+) ?[x×](?: |$)|(?:^| )[x×]([0-9]+)(?= |$)")
 _WEAPON = re.compile(r"""(?i)\bweapon ?[=:] ?("[^"]*"|'[^']*'|[^\s,]+)""")
-_NUMBER_FIRST = re.compile(r"(?i)(?<!\S)([0-9]+) (hp|armou?r)(?![^\s,])")
+_NUMBER_FIRST = re.compile(r"(?i)(?<!\S)([^\s=]*[0-9\]]) (hp|armou?r|damage|piercing)(?![^\s,])")
 
 
 @starts_a_campaign
@@ -45,6 +45,8 @@ def monster(play: Play, name: str, line: str = "") -> None:
 def _cast(play: Play, name: str, line: str, monster: bool) -> None:
     world, count = play.world, 0
     name, line = tidy(name, "name"), tidy(line, "stat line")
+    if monster and not named(name, world.all(Character)):
+        name = re.sub(r"^([0-9]+) (?![x×] )", r"\1x ", name)
     if match := _COUNT.search(name) or _COUNT.search(line):
         count = whole(match[1] or match[2], "The size of a group", 1, MOST_IN_GROUP)
         name, line = (_COUNT.sub("", text, 1).strip() for text in (name, line))

@@ -11,7 +11,7 @@ from dwindle.gear.arms import EFFECTS, weapon_of
 from dwindle.gear.tags import RANGES, Gear
 from dwindle.supply import Step
 
-_AMMO = re.compile(r"(?i)\b(arrows?|bolts?|quarrels?|quivers?|stones|bullets?|shot|ammo|ammunition)\b")
+AMMO_WORDS = re.compile(r"(?i)\b(arrows?|bolts?|quarrels?|quivers?|stones|bullets?|shot|ammo|ammunition)\b")
 _ARMOR = re.compile(r"(?i)\b(?:(leather)|(chain|scale|mail\b)|(plate)|armou?r\b)")
 _SHOOTER = re.compile(r"(?i)(bow|sling|wand|gun|pistol|rifle)\b")
 _FEET = re.compile(r"([0-9][0-9,]{0,5}) ?ft")
@@ -88,7 +88,7 @@ def armor_tier(item: Item) -> int:
 
 
 def is_ammo(item: Item) -> bool:
-    return not _has_reach(item) and ("ammo" in item.tags or bool(item.rule and _called(_AMMO, item)))
+    return not _has_reach(item) and ("ammo" in item.tags or bool(item.rule and _called(AMMO_WORDS, item)))
 
 
 def is_weapon(item: Item) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from dwindle.campaign.fights.kit import AMMO_WORDS
 from dwindle.campaign.things import Item
 from dwindle.errors import DwindleError
 from dwindle.gear.items import known_gear, read_gear, silvered, why_not_silver
@@ -10,6 +11,8 @@ from dwindle.gear.tags import MEANINGS, Gear, Tags, read_tag, spell_tags, split_
 from dwindle.gear.weapon_lines import write_weapon_line
 from dwindle.supply import Rule, Supply, builtin_rule, read_spec
 from dwindle.supply.spec import UnknownRule, split_spec
+
+_CALLED_SILVER = re.compile(r"(?i)silver(ed)?[ -]")
 
 
 def _tagged(line: str, old_school: bool) -> Gear | None:
@@ -52,6 +55,8 @@ def read_outfit(
         else:
             listed = known_gear(text, old_school)
             gear = _tagged(text, old_school) if ": " in text else listed and Gear(text, listed.tags)
+    if _CALLED_SILVER.match(gear.name if gear else text) and (gear or supply):
+        gear = _of_silver(gear or Gear(text))
     if gear is None:
         return None
     if not gear.name:
@@ -64,6 +69,13 @@ def read_outfit(
     elif supply.rule.name == "silver":
         gear = Gear(gear.name, coated(gear))
     return gear, supply
+
+
+def _of_silver(gear: Gear) -> Gear | None:
+    """A weapon or ammunition that is called silver is silver. A silver mirror is not."""
+    if gear.ranges or "ammo" in gear.tags or AMMO_WORDS.search(gear.name):
+        return Gear(gear.name, gear.tags | {"silvered": True})
+    return gear if gear.tags else None
 
 
 def coated(gear: Gear) -> Tags:

@@ -126,9 +126,9 @@ class Member:
         assert body.combatant
         return replace(body.combatant, name=self.name, hp=body.hp)
 
-    def combatant(self, weapon: Weapon | None = None) -> Combatant:
-        """The old-school fighter with what it wears, and with `weapon` or else the one in hand."""
-        who, worn = self.stored, self.worn
+    def combatant(self, weapon: Weapon | None = None, hidden: bool = True) -> Combatant:
+        """The old-school fighter with what it wears, `hidden` or not, and with `weapon` or else the one in hand."""
+        who, worn = self.stored, [item for item in self.worn if hidden or not kit.is_hidden(item)]
         if weapon is None:
             held = self.held
             weapon = kit.weapon_for(held, kit.gear_of(self.world, held)) if held and kit.at_hand(held) else Weapon()

@@ -79,9 +79,13 @@ def stance(
         else:
             member.keep(taken, new, next_stance=None)
         when = ", from the next round" if waits else ""
-        text = f"{member.name}{when}: {stance_text(new, pool, rules)}. AC {sheet.armor_class(taken, rules)}."
+        seen = member.combatant(hidden=False)
+        text, told = (
+            f"{member.name}{when}: {stance_text(new, pool, rules)}. AC {sheet.armor_class(each, rules)}."
+            for each in (taken, replace(seen, fighter=replace(seen.fighter, stance=new)))
+        )
         secret = any(not each.known for each in _named_in(play, new))
-        play.confide(text, "" if member.monster or secret else text)
+        play.confide(text, "" if member.monster or secret else told)
 
 
 def _share(count: int | str, aim: str) -> int:

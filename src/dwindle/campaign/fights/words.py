@@ -21,7 +21,7 @@ def stance_text(stance: Stance, pool: int, rules: HouseRules) -> str:
 def numbers_of(member: Member, players: bool) -> dict[str, str]:
     """What a sheet shows besides hit points. For the players, a hidden item adds nothing but its weight."""
     if member.world.settings.system == OLD_SCHOOL:
-        who, rules = member.combatant(), house_of(member.world)
+        who, rules = member.combatant(hidden=not players), house_of(member.world)
         numbers = {"AC": sheet.armor_class(who, rules)}
         numbers["combat dice" if rules.progression == "dice" else "rank"] = sheet.full_rank(who.fighter, rules)
         numbers |= {"attacks": who.fighter.attacks} if who.fighter.attacks > 1 else {}
