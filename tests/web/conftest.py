@@ -1,6 +1,9 @@
+import json
 import os
 import shutil
 import threading
+import uuid
+from contextlib import contextmanager
 
 import httpx
 import pytest
@@ -18,7 +21,7 @@ class Served:
     def __init__(self, campaign):
         self.campaign = campaign
         self.port = 0
-        self.http = httpx.Client(trust_env=False, verify=False)
+        self.http = httpx.Client(trust_env=False, verify=False, timeout=15)
         self.start()
 
     def start(self):
@@ -27,6 +30,20 @@ class Served:
         self.gm, self.table = self.server.links.values()
         self._thread = threading.Thread(target=self.server.serve_forever)
         self._thread.start()
+
+    def seat(self, number):
+        """The screen of the player who picked this character."""
+        return f"{self.table}as/{number}/"
+
+    def tap(self, screen, do, fields=(), **more):
+        tap = {"request": uuid.uuid4().hex, "do": do, "fields": dict(fields), **more}
+        return self.http.post(f"{screen}tap", json=tap)
+
+    @contextmanager
+    def stream(self, screen, cursor=""):
+        """The screen's updates, as they come."""
+        with self.http.stream("GET", f"{screen}live", params={"cursor": cursor}) as reply:
+            yield (json.loads(line[5:]) for line in reply.iter_lines() if line.startswith("data: {"))
 
     def stop(self):
         self.server.should_exit = True
@@ -83,8 +100,8 @@ def accessible():
     """Checks a page as it stands: nothing serious from axe, no target under 44 px, no sideways scrolling."""
     axe = Axe()
 
-    def accessible(page):
-        found = axe.run(page).response["violations"]
+    def accessible(page, part=None):
+        found = axe.run(page, part).response["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]] == []
         assert page.evaluate(_TOO_SMALL) == []

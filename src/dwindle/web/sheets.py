@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from dwindle.analysis.outlook import outlook
 from dwindle.campaign.cards import fields_of
-from dwindle.campaign.commands.party import read_item
+from dwindle.campaign.item_lines import read_item
 from dwindle.campaign.fights.tactics import MARKS
 from dwindle.campaign.scene import Scene, see_history
 from dwindle.campaign.spreadsheet import MOST_SHEET_BYTES

@@ -1,0 +1,158 @@
+"""The shared table and the Lab, served by a process of their own on loopback."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import AsyncExitStack, contextmanager
+from itertools import count
+from pathlib import Path
+from statistics import quantiles
+from time import perf_counter
+
+import httpx
+from playwright.sync_api import sync_playwright
+
+from bench.frame import agree, growth, under
+from bench.parties import party
+from bench.timing import best
+from dwindle.supply import builtin_names
+
+SCREENS = 12
+TAPS = 200
+ITEMS = 44
+_requests = count()
+
+_MOVE_SLIDERS = """async () => {
+  const answer = document.getElementById("answer"), times = [];
+  const move = (slider, value) => new Promise((done) => {
+    const start = performance.now();
+    new MutationObserver((_, watching) => {
+      if (answer.ariaBusy !== "false") return;
+      watching.disconnect();
+      requestAnimationFrame(() => done(times.push((performance.now() - start) / 1000)));
+    }).observe(answer, { attributes: true });
+    slider.value = value;
+    slider.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  for (const { id, value, max } of [...document.querySelectorAll("[type=range]")]) {
+    for (let at = 0; at <= max; at += Math.ceil(max / 8)) await move(document.getElementById(id), at);
+    await move(document.getElementById(id), value);
+  }
+  return times;
+}"""
+_BYTES = """() => ["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
+  .reduce((sum, each) => sum + Math.max(each.transferSize, each.decodedBodySize), 0)"""
+
+
+def p95(times):
+    return quantiles(times, n=20)[-1]
+
+
+@contextmanager
+def serving(*options):
+    command = [sys.executable, "-m", "dwindle", "serve", "--json", "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield json.loads(server.stdout.readline())
+        finally:
+            server.terminate()
+
+
+def screens_of(links, characters):
+    """The GM's, and a phone for each of the first characters."""
+    return [links["gm"], *(f"{links['table']}as/{at % characters + 1}/" for at in range(SCREENS - 1))]
+
+
+def taps_on(campaign):
+    """A use of each item in turn, each followed by its undo, so that none runs dry."""
+    items = campaign.show().items
+    for at in range(TAPS // 2):
+        yield {"do": "use", "fields": {"item": items[at % len(items)].key}}
+        yield {"do": "undo"}
+
+
+async def tap_times(*tables):
+    """For each table, the seconds from sending each tap until the last of its screens has the update."""
+    async with AsyncExitStack() as stack:
+        http = await stack.enter_async_context(httpx.AsyncClient(trust_env=False))
+
+        async def updates(screen):
+            reply = await stack.enter_async_context(http.stream("GET", f"{screen}live"))
+            return (line async for line in reply.aiter_lines() if line.startswith("data: {"))
+
+        streams = [[await updates(screen) for screen in screens] for screens, _ in tables]
+        await asyncio.gather(*(anext(stream) for own in streams for stream in own))
+        times = [[] for _ in tables]
+        # In turns, so that a busy moment falls on all alike.
+        for taps in zip(*(taps for _, taps in tables), strict=True):
+            for (screens, _), tap, own, taken in zip(tables, taps, streams, times, strict=True):
+                start = perf_counter()
+                sent = asyncio.create_task(http.post(f"{screens[0]}tap", json={"request": str(next(_requests)), **tap}))
+                await asyncio.wait_for(asyncio.gather(*map(anext, own)), 10)
+                taken.append(perf_counter() - start)
+                agree("A tap's status", 200, (await sent).status_code)
+        return times
+
+
+def page_rows(usual, tenfold):
+    with httpx.Client(trust_env=False) as http:
+
+        def load(address):
+            return http.get(address).raise_for_status()
+
+        def changed(links, role, path):
+            # A page is drawn afresh only after a change.
+            http.post(f"{links['gm']}tap", json={"request": str(next(_requests)), "do": "end"}).raise_for_status()
+            return load(links[role] + path)
+
+        for name, role, path in (
+            ("The GM's page", "gm", ""),
+            ("The choice of character", "table", ""),
+            ("A player's page", "table", "as/1/"),
+            ("The form for a new item", "gm", "sheet/add?rule=lara"),
+            ("The forecast", "gm", "forecast?fights=5"),
+            ("The Lab's page", "gm", "lab/odds"),
+        ):
+            small, large = (best(changed, links, role, path).seconds for links in (usual, tenfold))
+            yield growth(f"{name} after a tap, {10 * ITEMS} items", large, f"{ITEMS} items", small, 10)
+
+
+def browser_rows(links):
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        raise SystemExit("The table's benchmark needs Chromium on PATH.")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=path).new_page()
+        page.goto(f"{links['table']}as/1/")
+        page.wait_for_selector(".link.on")
+        size = page.evaluate(_BYTES)
+        yield under("A player's first load, uncompressed", size, 100_000, lambda size: f"{size / 1000:.0f} kB")
+        times = []
+        for rule in builtin_names():
+            page.goto(f"{links['gm']}lab/odds?spec={rule}")
+            page.wait_for_selector("#answer[aria-busy=false]")
+            times += page.evaluate(_MOVE_SLIDERS)
+        yield under("A Lab slider's redraw in Chromium, 95th percentile", p95(times), 0.1)
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        fresh, old = party(Path(folder, "fresh"), ITEMS), party(Path(folder, "old"), ITEMS, 100_000)
+        large = party(Path(folder, "large"), 10 * ITEMS)
+        people = len(fresh.show().characters)
+        with serving("--campaign", fresh.path) as new, serving("--campaign", old.path) as aged:
+            tables = ((screens_of(links, people), taps_on(fresh)) for links in (new, aged))
+            quick, slow = map(p95, asyncio.run(tap_times(*tables)))
+            yield under(f"A tap reaches {SCREENS} screens, 95th percentile", quick, 0.05)
+            yield growth("The same after 100,000 events", slow, "fresh", quick, 1.5)
+            with serving("--campaign", large.path) as tenfold:
+                yield from page_rows(new, tenfold)
+    with serving("--demo") as demo:
+        httpx.post(f"{demo['gm']}tap", json={"request": "start", "do": "start"}, trust_env=False).raise_for_status()
+        blows = [{"do": "attack", "fields": {"name": "Mira", "target": "Werewolf"}}, {"do": "undo"}] * (TAPS // 2)
+        [times] = asyncio.run(tap_times((screens_of(demo, 5), blows)))
+        yield under(f"An attack in the demo's fight reaches {SCREENS} screens, 95th percentile", p95(times), 0.05)
+        yield from browser_rows(demo)
