@@ -23,6 +23,7 @@ from dwindle.supply import builtin_names
 SCREENS = 12
 TAPS = 200
 ITEMS = 44
+DEMO_PARTY = 5
 _requests = count()
 
 _MOVE_SLIDERS = """async () => {
@@ -42,6 +43,16 @@ _MOVE_SLIDERS = """async () => {
     await move(document.getElementById(id), value);
   }
   return times;
+}"""
+_TAP_AND_UNDO = """async () => {
+  const taps = [];
+  for (let at = 0; at < 40; at++) {
+    await new Promise((resume) => setTimeout(resume, 500));
+    taps.push(Date.now());
+    document.querySelector(at % 2 ? "[data-do=undo]" : ".card [data-do=use]").click();
+  }
+  await new Promise((resume) => setTimeout(resume, 500));
+  return taps;
 }"""
 _BYTES = """() => ["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
   .reduce((sum, each) => sum + Math.max(each.transferSize, each.decodedBodySize), 0)"""
@@ -120,6 +131,22 @@ def page_rows(usual, tenfold):
             yield growth(f"{name} after a tap, {10 * ITEMS} items", large, f"{ITEMS} items", small, 10)
 
 
+def shown_times(phone, links):
+    """From a tap on the phone until the last page has changed. All twelve share this machine with the server."""
+    pages = [phone]
+    for screen in screens_of(links, DEMO_PARTY)[:-1]:
+        pages.append(phone.context.browser.new_page())
+        pages[-1].goto(screen)
+        pages[-1].wait_for_selector(".link.on")
+    for page in pages:
+        page.evaluate("times = []; addEventListener('table-changed', () => times.push(Date.now()))")
+    taps = phone.evaluate(_TAP_AND_UNDO)
+    shown = zip(taps, *(page.evaluate("times") for page in pages), strict=True)
+    for page in pages[1:]:
+        page.close()
+    return [(max(times) - tapped) / 1000 for tapped, *times in shown]
+
+
 def browser_rows(links):
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if path is None:
@@ -130,6 +157,7 @@ def browser_rows(links):
         page.wait_for_selector(".link.on")
         size = page.evaluate(_BYTES)
         yield under("A player's first load, uncompressed", size, 100_000, lambda size: f"{size / 1000:.0f} kB")
+        yield under(f"A tap shows on {SCREENS} pages in Chromium, 95th percentile", p95(shown_times(page, links)), 0.05)
         times = []
         for rule in builtin_names():
             page.goto(f"{links['gm']}lab/odds?spec={rule}")
@@ -153,6 +181,6 @@ def rows():
     with serving("--demo") as demo:
         httpx.post(f"{demo['gm']}tap", json={"request": "start", "do": "start"}, trust_env=False).raise_for_status()
         blows = [{"do": "attack", "fields": {"name": "Mira", "target": "Werewolf"}}, {"do": "undo"}] * (TAPS // 2)
-        [times] = asyncio.run(tap_times((screens_of(demo, 5), blows)))
+        [times] = asyncio.run(tap_times((screens_of(demo, DEMO_PARTY), blows)))
         yield under(f"An attack in the demo's fight reaches {SCREENS} screens, 95th percentile", p95(times), 0.05)
         yield from browser_rows(demo)

@@ -92,6 +92,7 @@ def test_a_whole_game(served, visit, accessible, campaign):
         button(mira.locator("#ask"), face).click()
     troll = gm.get_by_role("group", name="Troll in a fight")
     expect(troll).to_contain_text("72/77")
+    expect(mira.locator(".own .die.d20")).to_have_text("19")
     assert "72" not in mira.locator("main").inner_text()
     button(troll, "Attack").click()
     expect(ash.locator("#log")).to_contain_text("Troll attacks Mira")
@@ -171,6 +172,15 @@ def test_typing_survives_updates_names_stay_text_and_a_lost_reply_counts_once(se
     expect(phone.locator("h1")).to_have_text(name)
     expect(phone.locator("main img")).to_have_count(0)
 
+    # The phone sleeps, and catches up on waking.
+    shown = "(hidden) => { Object.defineProperty(document, 'hidden', { value: hidden, configurable: true });"
+    shown += "document.dispatchEvent(new Event('visibilitychange')) }"
+    phone.evaluate(shown, True)
+    served.tap(served.gm, "use", {"item": "Rope"})
+    expect(card(phone, "Rope").locator(".reading")).to_have_text("20 left")
+    phone.evaluate(shown, False)
+    expect(card(phone, "Rope").locator(".reading")).to_have_text("19 left")
+
     served.http.post(f"{served.gm}renew", json={"role": "table"})
     expect(phone.locator("#lost")).to_contain_text("renewed")
 
@@ -191,6 +201,17 @@ def test_the_gm_uploads_a_party_corrects_it_and_reads_its_forecast(served, visit
     expect(gm.locator("#sheet header")).to_contain_text("19 left")
     button(gm, "Save").click()
     expect(gm.locator("#forecast")).to_contain_text("runs dry is 100%")
+
+
+def test_saving_house_rules_changes_only_what_was_changed(served, visit, campaign):
+    campaign.fights.settings({"system": "old-school"})
+    gm = visit(served.gm)
+    button(gm, "Campaign").click()
+    gm.locator('[name="rule.progression"]').select_option("dice")
+    campaign.fights.settings({"threat": "move"})
+    button(gm, "Save").click()
+    expect(gm.locator("#log")).to_contain_text("progression=dice")
+    assert campaign.fights.show().rules["threat"] == "move"
 
 
 class TestTheDemo:

@@ -1,5 +1,6 @@
 """What each viewer sees. Players are given only what is listed here; a field that is not filled in stays empty."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -148,7 +149,13 @@ def _see_line(world: World, line: Line) -> LineView | None:
     item = world.get(line.item, Item)
     secrecy = min(world.secrecy(item), Secrecy.HIDDEN) if item else Secrecy.OPEN
     text = line.told[secrecy] if secrecy < len(line.told) else ""
-    return LineView(text, line.item, line.throws if text == line.text else ()) if text else None
+    if not text:
+        return None
+    if text == line.text:
+        return LineView(text, line.item, line.throws)
+    # An attack is told without the monster's numbers, but with the rolls that its words spell out.
+    spelled = re.findall(r"(?<=[(;]) ?([^();]+)(?=[;)])", text) if secrecy == Secrecy.OPEN else []
+    return LineView(text, line.item, tuple(throw for throw in dict.fromkeys(line.throws) if str(throw) in spelled))
 
 
 def see_event(world: World, logged: Logged, players: bool) -> Entry:

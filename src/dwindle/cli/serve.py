@@ -1,6 +1,7 @@
 """`serve`: the shared table."""
 
 import contextlib
+import signal
 import sys
 import tempfile
 import threading
@@ -51,6 +52,8 @@ def serve(lan: bool, port: int, demo: bool, renew: bool, no_browser: bool) -> No
             if not no_browser:
                 # A text browser would not return until it is closed.
                 threading.Thread(target=webbrowser.open, args=[server.links["gm"]], daemon=True).start()
+        # Being told to stop is as Ctrl+C, so that the demo's folder is removed then too.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dwindle.campaign.campaign import Campaign
 from dwindle.campaign.views import Entry
+from dwindle.errors import DwindleError
 from dwindle.text import unknown, whole, yes_or_no
 
 
@@ -92,6 +93,8 @@ def _stance(campaign: Campaign, sent: Fields) -> Entry:
 
 
 def _rules(campaign: Campaign, sent: Fields) -> Entry:
+    if not (sent.group("rule") or sent.maybe("classes")):
+        raise DwindleError("Nothing is different. Change a rule first, or close this.")
     return campaign.fights.settings(sent.group("rule"), sent["classes"].strip())
 
 
@@ -134,7 +137,7 @@ _COMMANDS: dict[str, Callable[[Campaign, Fields], Entry]] = {
         sent["name"], sent["target"], sent.maybe("weapon"), sent.maybe("ammo"), sent.bonus, given=sent.group("given")
     ),
     "hack-and-slash": lambda game, sent: game.fights.hack_and_slash(
-        sent["name"], sent["target"], sent.maybe("weapon"), sent.bonus
+        sent["name"], sent["target"], sent.maybe("weapon"), sent.bonus, counter=sent.flag("counter", True)
     ),
     "choose": lambda game, sent: game.fights.choose(sent["name"], sent["choice"]),
     "move": lambda game, sent: game.fights.move(sent["name"], sent["stat"], sent["called"].strip(), sent.bonus),

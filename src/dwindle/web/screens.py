@@ -74,7 +74,7 @@ class Painter:
         if fight and scene.characters:
             sides: dict[str, list[Markup]] = {}
             for each in fight.fighters:
-                side = each.side if each.in_fight or not fight.under_way else "not in the fight"
+                side = each.side if each.in_fight or not fight.under_way else ""
                 slot = self._part(
                     f"fighter-{each.key}", "fighter", each, fight.system, self._stamps(each.key), None, True
                 )
@@ -111,7 +111,8 @@ class Painter:
             if fight.under_way:
                 present = [each for each in fight.fighters if each.in_fight]
                 field = self._part("field", "field", fight_heading(fight), present)
-        self._part("screen", "player", me, field, mine, self._cards(me), scene.undo.get(me.key), self._log())
+        waiting = next((card.item for card in scene.cards[me.key] if card.item.waiting), None)
+        self._part("screen", "player", me, field, mine, self._cards(me), waiting, scene.undo.get(me.key), self._log())
 
     def _stamps(self, owner: str) -> dict[str, str]:
         return {card.item.key: card.stamp for card in self._scene.cards.get(owner, ()) if card.stamp}

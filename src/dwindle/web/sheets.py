@@ -5,6 +5,7 @@ from typing import Any
 
 import segno
 from markupsafe import Markup
+from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -12,8 +13,8 @@ from starlette.responses import Response
 
 from dwindle.analysis.outlook import outlook
 from dwindle.campaign.cards import fields_of
-from dwindle.campaign.item_lines import read_item
 from dwindle.campaign.fights.tactics import MARKS
+from dwindle.campaign.item_lines import read_item
 from dwindle.campaign.scene import Scene, see_history
 from dwindle.campaign.spreadsheet import MOST_SHEET_BYTES
 from dwindle.campaign.things import Item
@@ -24,6 +25,7 @@ from dwindle.gear.adventurer import CLASSES, STATS
 from dwindle.gear.items import known_names
 from dwindle.gear.weapon_lines import SAMPLE_WEAPONS
 from dwindle.supply import Supply, builtin_rules, read_spec
+from dwindle.supply.variables import show
 from dwindle.web.commands import Fields
 from dwindle.web.live import table_of, viewer_of
 from dwindle.web.pages import campaign_of, page
@@ -57,6 +59,17 @@ def _settings(supply: Supply) -> Context:
         "rule": supply.rule,
         "state": fields_of((each for each in variables if each.role == "state"), supply),
         "settings": fields_of((each for each in variables if each.role != "state"), supply),
+    }
+
+
+def _usual(supply: Supply) -> Context:
+    """The fields of a new item, each with the value that it takes if left alone."""
+    rule = supply.rule
+    variables = [*rule.tracks, *(each for each in rule.variables.values() if each.role != "state")]
+    fields = zip(variables, fields_of(variables, supply), strict=True)
+    return {
+        "rule": rule,
+        "fields": [replace(field, value=show(each.default(supply.frame, 0))) for each, field in fields],
     }
 
 
@@ -99,9 +112,9 @@ def _add(request: Request, scene: Scene, sent: Fields) -> Context:
         supply, weapon, gear = None, None, None
         if sent["rule"]:
             # A mistyped setting must not take its own field away.
-            context |= _settings(read_spec(sent["rule"], house, files=False))
+            context |= _usual(read_spec(sent["rule"], house, files=False))
             supply = read_spec(sent.spec, house, files=False)
-            context |= _settings(supply)
+            context |= _usual(supply)
         if sent.maybe("item") or sent.maybe("spec"):
             _, weapon, gear, supply = read_item(sent.maybe("item") or "It", sent.spec, world, files=False)
     except ChoiceNeeded as needed:

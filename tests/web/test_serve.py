@@ -1,0 +1,45 @@
+"""The `serve` command, as a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+
+@contextmanager
+def serving(*options, **environment):
+    command = [sys.executable, "-m", "dwindle", "serve", "--port", "0", *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, env=os.environ | environment, **pipes) as server:
+        try:
+            yield server.stdout
+        finally:
+            server.terminate()
+        assert server.stderr.read() == ""
+
+
+def get(link):
+    return httpx.get(link, trust_env=False).raise_for_status().text
+
+
+def test_it_starts_an_empty_campaign_and_renews_its_links_on_request():
+    keys = []
+    for options in ((), (), ("--renew",)):
+        with serving("--json", *options) as output:
+            links = json.loads(output.readline())
+            assert "Set the table" in get(links["gm"])
+            keys.append({link.split("/")[-2] for link in links.values()})
+    assert keys[0] == keys[1]
+    assert len(keys[1] | keys[2]) == 4
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal.")
+def test_the_demo_leaves_nothing_behind(tmp_path):
+    with serving("--demo", "--no-browser", TMPDIR=str(tmp_path)) as output:
+        assert "The Sunken Relay" in get(output.readline().split()[-1])
+        assert list(tmp_path.iterdir())
+    assert not list(tmp_path.iterdir())
