@@ -15,7 +15,7 @@ export function morph(old, fresh, parts = new Map()) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old.hasAttribute("data-keep")) return;
+  if (old.hasAttribute("data-keep") || old.isEqualNode(fresh)) return;
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !ownedByPage.has(name)) old.removeAttribute(name);
   }
