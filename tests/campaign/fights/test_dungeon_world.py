@@ -170,7 +170,7 @@ def test_only_the_highest_armor_counts_and_each_clumsy_piece_hinders(party, play
 
 def test_reload_and_thrown(party, play, refused, fighter):
     play("add Wren Crossbow", "add Bran Spear", "volley Wren Ogre with=Crossbow --rolled 2")
-    assert "`reload`" in refused("volley Wren")
+    assert "needs a reload first" in refused("volley Wren")
     assert "reload" in fighter("Wren")["item_moves"][fighter("Wren")["weapons"][1]["key"]]
     play("reload Crossbow", "volley Wren --rolled 2")
     assert "cannot pay in ammo" in refused("volley Bran Ogre choice=ammo")

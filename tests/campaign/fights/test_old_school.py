@@ -320,7 +320,7 @@ def test_tagged_weapons_work_over_a_d6(duel, play, refused, fighter):
     duel("fighter", "ac=5 hp=50")
     play("add A Crossbow", "add A Spear", 'add A "Sap: hand, stun, forceful, 2 piercing"')
     assert "needs a reload" in play("attack A B --rolled 2")
-    assert "`reload`" in refused("attack A B --extra")
+    assert "needs a reload first" in refused("attack A B --extra")
     assert "against AC 5" in (blow := play("attack A B with=Sap --extra --rolled 20,6"))
     assert "forceful" in blow
     assert fighter("B")["hp"] == 50

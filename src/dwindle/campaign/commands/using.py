@@ -35,7 +35,14 @@ def _shortened(sentences: list[str]) -> list[str]:
 
 
 def report(
-    play: Play, item: Item, doing: str, outcome: Outcome, throws: Sequence[Throw], used: bool = False, extra: str = ""
+    play: Play,
+    item: Item,
+    doing: str,
+    outcome: Outcome,
+    throws: Sequence[Throw],
+    used: bool = False,
+    extra: str = "",
+    extra_throws: Sequence[Throw] = (),
 ) -> None:
     """Store what happened to an item, and say it in the words that each viewer may read."""
     world, after = play.world, outcome.supply
@@ -55,7 +62,7 @@ def report(
 
     result = f"{'it fails' if outcome.failed else 'it works'}.{' A mishap!' if outcome.mishap else ''}"
     hidden = f"{uses}: {result}" if used else ""
-    play.tell_of(item, wording(False), wording(True), hidden, throws[-MOST_SHOWN:])
+    play.tell_of(item, wording(False), wording(True), hidden, [*throws[-MOST_SHOWN:], *extra_throws])
     store_supply(world, item, after, outcome.offers)
 
 
@@ -128,7 +135,7 @@ def use(
     if play.player and found.secrecy >= Secrecy.HIDDEN and (action or given):
         raise DwindleError(f"All that you can do with {found.name} is use it.")
     if found.place in ("thrown", "dropped"):
-        raise DwindleError(f"{play.world.title(found)} has been {found.place}. `recover` it first.")
+        raise DwindleError(f"{play.world.title(found)} has been {found.place}. Recover it first.")
     if not (found.rule or action or given):
         from dwindle.campaign.fights.handling import use_plain
 
@@ -140,10 +147,12 @@ def use(
         if found.waiting and found.secrecy < Secrecy.HIDDEN:
             raise Refused(Told("its check from the last fight comes first"))
     outcome, throws = take_step(play, found, step, given, no_roll=no_roll, picks=picks)
-    used, extra = supply.rule.is_use(step), ""
+    used, thrown = supply.rule.is_use(step), len(play.dice.throws)
     if used and found.damage and not outcome.failed:
         extra = _damage(play, damage_dice(found.damage, supply, step, given or {}), no_roll or picks is not None)
-    report(play, found, step.name.replace("-", " "), outcome, throws, used, extra)
+    else:
+        extra = ""
+    report(play, found, step.name.replace("-", " "), outcome, throws, used, extra, play.dice.throws[thrown:])
     if used and found.tags and not outcome.failed and play.world.settings.system != "supplies":
         from dwindle.campaign.fights.handling import follow_use
 

@@ -92,7 +92,7 @@ def why_not_ready(world: World, arms: Arms, step: Step | None) -> str | None:
     """What stops these arms now. For a hidden item that is the GM's to know, and the attack fails instead."""
     weapon = arms.weapon
     if weapon and weapon.unloaded:
-        return f"{world.title(weapon)} needs `reload` first, which takes an action."
+        return f"{world.title(weapon)} needs a reload first, which takes an action."
     if arms.source and step:
         supply = world.supply(arms.source)
         if arms.source.waiting and not kit.is_hidden(arms.source):
@@ -105,7 +105,7 @@ def why_not_ready(world: World, arms: Arms, step: Step | None) -> str | None:
 
 def why_not_in_hand(world: World, weapon: Item | None) -> str | None:
     if weapon and not kit.at_hand(weapon):
-        return f"{world.title(weapon)} has been {weapon.place}. `recover` it first, or use something else."
+        return f"{world.title(weapon)} has been {weapon.place}. Recover it first, or use something else."
     return None
 
 

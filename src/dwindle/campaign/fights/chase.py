@@ -48,7 +48,7 @@ def escape(
     for member in runners:
         who = member.stored
         if who.inside or crowding(who, [each.stored for each in chasers]):
-            raise DwindleError(f"{member.name} is fighting up close, and cannot move off. Use `break-away` first.")
+            raise DwindleError(f"{member.name} is fighting up close, and cannot move off. Break away first.")
         if drop_gear:
             member.keep(replace(who, dropped_gear=True))
     chase = pursuit.escape(
@@ -77,4 +77,4 @@ def _get_away(play: Play, runners: list[Member], fought: bool) -> None:
     for member in stayers if whole_side else runners:
         withdraw(member)
     if whole_side:
-        play.confide("`end` closes the fight, with the checks that supplies owe.")
+        play.confide("The GM can end the fight, with the checks that supplies owe.")

@@ -213,7 +213,7 @@ def follow_use(play: Play, item: Item) -> None:
     if forward and play.world.settings.system == DUNGEON_WORLD and member.has_stats:
         text = f"{member.name} takes {listing(map(str, forward))}."
         if item.secrecy >= Secrecy.HIDDEN:
-            play.confide(f"{item.name} gives {listing(map(str, forward))}. It is hidden: give that with `bonus`.")
+            play.confide(f"{item.name} gives {listing(map(str, forward))}. It is hidden, so give that bonus yourself.")
         else:
             member.change(bonuses=(*member.body.bonuses, *forward))
             say(play, [member], text, "")

@@ -99,7 +99,9 @@ def close(play: Play) -> None:
             play.tell_of(item, text, text, text)
     looted = [member for member in dead if any(map(_is_loot, member.items))]
     for member in looted:
-        play.confide(f"{member.name} has {listing(item.name for item in member.items)}: `give` that, then `remove` it.")
+        play.confide(
+            f"{member.name} has {listing(item.name for item in member.items)}. Give that to someone, then remove it."
+        )
     for member in dead:
         if member not in looted:
             forget(world, member.character)

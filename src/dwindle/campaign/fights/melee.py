@@ -45,7 +45,7 @@ def why_not_turn(member: Member, whole_action: bool = False) -> str | None:
     made = done.count("attack")
     if "action" in done or made >= (1 if whole_action else fighter.attacks):
         deed = f"made {counted(made, 'attack')}" if made > 1 else "acted"
-        return f"{member.name} has already {deed} this round. The GM starts the next with `round`."
+        return f"{member.name} has already {deed} this round. The GM starts the next round."
     return None
 
 

@@ -176,7 +176,7 @@ def _follow(play: Play, member: Member, strike: Strike, arms: Arms, choice: str 
     member.change(waiting=strike)
     play.facts["choices"] = list(move.choices)
     play.facts["chooser"] = member.key
-    play.confide(f"{member.name} must `choose`: {offered}.", f"{member.name} must choose: {offered}." * member.known)
+    say(play, [member], f"{member.name} must choose: {offered}.")
     _skip_damage(play, strike, arms)
 
 

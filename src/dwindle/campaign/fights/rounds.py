@@ -124,7 +124,7 @@ def start(play: Play, names: Sequence[str] = (), surprise: str = "", side: str =
         play.announce(f"{names_of(members if side else new)}: now in the fight{f', for the {side}' if side else ''}.")
         return
     if len(_by_side(member for member in new if member.standing)) < 2:
-        raise DwindleError("A fight needs someone standing on each side. Make them with `character` and `monster`.")
+        raise DwindleError("A fight needs someone standing on each side. Add a character or a monster first.")
     play.announce(f"A fight starts: {_line_up(new)}.")
     if world.settings.system == OLD_SCHOOL:
         if surprise:
@@ -195,7 +195,7 @@ def _remind_of_shields(play: Play) -> None:
         and facing_of(member) is None
     ]
     if idle:
-        play.confide(f"To parry, {names_of(idle)} must face an enemy: `stance NAME face=ENEMY`.")
+        play.confide(f"To parry, {names_of(idle)} must take a stance that faces an enemy (face=ENEMY).")
 
 
 def rest(member: Member, who: Combatant, down: set[str]) -> None:
@@ -224,4 +224,4 @@ def remark_on_victory(play: Play, fallen: Member) -> None:
     """Say so when the last of a side is down."""
     if fallen.in_fight and not any(each.standing for each in fighting(play.world) if each.side == fallen.side):
         text = f"None of the {fallen.side} is left standing."
-        play.confide(f"{text} `end` closes the fight.", text)
+        play.confide(f"{text} The GM can end the fight.", text)

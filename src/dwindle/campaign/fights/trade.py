@@ -29,7 +29,7 @@ def _purse(play: Play, member: Member, coins: int) -> Character:
 def _pay(play: Play, member: Member, cost: int, what: str) -> Character:
     purse = member.character.coins
     if cost > purse:
-        way_out = "" if play.player else " Give more with `coins`, or name a price."
+        way_out = "" if play.player else " Give more coins, or name a price."
         raise DwindleError(f"{what} costs {counted(cost, 'coin')}, and {member.name} has {purse:,}.{way_out}")
     return _purse(play, member, purse - cost)
 
