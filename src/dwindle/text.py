@@ -122,14 +122,19 @@ def decode(data: bytes, name: str) -> str:
         ) from None
 
 
+def user_path(path: str | Path) -> Path:
+    """A typed path, with ~ for a home folder. `Path.expanduser` would raise on a name such as ~draft.toml."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_file(path: str | Path, most_bytes: int) -> str:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             # In pieces, since one read of the whole limit would set aside that much memory. A pipe has no size.
             pieces = islice(iter(partial(file.read, 65_536), b""), 0 if size > most_bytes else most_bytes // 65_536 + 1)
             data = b"".join(pieces)
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError) as error:
         raise DwindleError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
     if max(size, len(data)) > most_bytes:
         raise DwindleError(f"{path} is larger than the limit of {most_bytes:,} bytes.")
@@ -138,7 +143,7 @@ def read_file(path: str | Path, most_bytes: int) -> str:
 
 def write_file(path: str | Path, data: bytes, overwrite: bool) -> None:
     """Write a whole file or none of it."""
-    path = Path(path)
+    path = user_path(path)
     draft = path.parent / f".dwindle-{os.getpid()}.part"
     try:
         if path.exists() and not overwrite:

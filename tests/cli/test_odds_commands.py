@@ -146,3 +146,18 @@ def test_progress_shows_only_on_a_terminal_and_only_when_slow(capsys, monkeypatc
     assert drawn().startswith("\rWorking [##########          ]")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: False)
     assert drawn() == ""
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("roll d6 --plot", "chart.svg"), ("draft wand", "rod.toml"), ("cards wand -o", "set.html"), ("export", "all.csv")],
+)
+def test_a_tilde_is_home_or_else_part_of_the_name(dwindle, tmp_path, monkeypatch, command, name):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    dwindle("add Mira Wand wand")
+    dwindle(f"{command} ~/{name}")
+    assert (tmp_path / "home" / name).exists()
+    if sys.platform != "win32":
+        dwindle(f"{command} ~{name}")
+        assert (tmp_path / f"~{name}").exists()

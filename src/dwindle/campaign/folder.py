@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dwindle.campaign.store import is_started
 from dwindle.errors import DwindleError
-from dwindle.text import fold, tidy, unknown, write_file
+from dwindle.text import fold, tidy, unknown, user_path, write_file
 
 SUFFIX = ".dwindle"
 _FIRST = "campaign"
@@ -14,7 +14,7 @@ _FIRST = "campaign"
 
 def data_folder() -> Path:
     if home := os.environ.get("DWINDLE_HOME"):
-        return Path(home).expanduser()
+        return user_path(home)
     from platformdirs import user_data_path
 
     return user_data_path("dwindle", appauthor=False)
@@ -27,7 +27,7 @@ def campaign_files() -> list[Path]:
 def chosen_file(path: str | Path | None = None) -> Path | None:
     """The file named outright or in DWINDLE_CAMPAIGN, if any."""
     chosen = path or os.environ.get("DWINDLE_CAMPAIGN")
-    return Path(os.path.expanduser(chosen)) if chosen else None  # noqa: PTH111 (Path.expanduser raises on ~nobody)
+    return user_path(chosen) if chosen else None
 
 
 def current_file() -> Path:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -70,5 +69,5 @@ csv_option = _file_option("--csv", ".csv", "Save the distribution for a spreadsh
 
 def save(path: str, text: str, expendable: bool = False) -> None:
     """For a command that has `overwrite_option`, which is not needed to replace an `expendable` file."""
-    write_file(Path(path).expanduser(), text.encode(), expendable or bool(option("overwrite")))
+    write_file(path, text.encode(), expendable or bool(option("overwrite")))
     click.echo(printable(f"Saved {path}."), err=True)

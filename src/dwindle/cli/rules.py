@@ -1,7 +1,6 @@
 """Looking up rules, writing house rules, and printing cards."""
 
 import re
-from pathlib import Path
 
 import click
 
@@ -19,7 +18,7 @@ from dwindle.report.wording import plain_lines, wording
 from dwindle.supply import MOST_RULE_BYTES, Supply, builtin_names, builtin_rules, compile_rule
 from dwindle.supply.expressions import NAME
 from dwindle.supply.spec import load_rule, split_spec
-from dwindle.text import counted, plural, read_file, write_file
+from dwindle.text import counted, plural, read_file, user_path, write_file
 
 USUAL_CARDS_FILE = "cards.html"
 
@@ -90,7 +89,7 @@ def draft(rule: str, file: str | None) -> None:
     if split_spec(rule)[1]:
         raise DwindleError("Name the rule alone, and change its defaults in the new file.")
     model = supply_from(rule).rule
-    path = Path(file or f"{compile_rule(rulebook.draft_of(model)).name}.toml").expanduser()
+    path = user_path(file or f"{compile_rule(rulebook.draft_of(model)).name}.toml")
     path = path if path.suffix.lower() == ".toml" else path.parent / f"{path.name}.toml"
     name = "-".join(re.findall(NAME, path.stem.casefold()))[:40].rstrip("-")
     text = rulebook.draft_of(model, None if name in builtin_names() else name)
@@ -111,7 +110,7 @@ def check(file: tuple[str, ...]) -> None:
     spec = " ".join(file)
     head, given = split_spec(spec)
     with watching("Checking") as progress:
-        if head.lower().endswith(".toml") or Path(head).is_file():
+        if head.lower().endswith(".toml") or user_path(head).is_file():
             text = read_file(head, MOST_RULE_BYTES)
             problems = check_text(text, given, progress)
         else:
@@ -147,7 +146,7 @@ def _life(odds: Odds) -> str:
 @click.option("--apply", is_flag=True, help="Also move items on an earlier version to this one, keeping their state.")
 def adopt(file: str, apply: bool) -> None:
     """Save a rule file in the campaign as a house rule, which any spec can then name."""
-    saved = None if Path(file).expanduser().is_file() else house_rules().get(file.casefold())
+    saved = None if user_path(file).is_file() else house_rules().get(file.casefold())
     text = (saved or load_rule(file)).text
     entry = act(lambda campaign: campaign.save_rule(text, apply=apply))
     if entry.facts.get("behind") and not option("json"):
@@ -170,7 +169,7 @@ def cards(specs: tuple[str, ...], gm: bool, output: str | None) -> None:
     """Make printable cards, with steps, tracks and odds, for some specs or the whole party."""
     from dwindle.report import cards as printing
 
-    path = Path(output or USUAL_CARDS_FILE).expanduser()
+    path = user_path(output or USUAL_CARDS_FILE)
     if path.suffix.lower() not in (".html", ".htm"):
         raise DwindleError(f"Give a file whose name ends in .html, not '{output}'. A browser can print it to PDF.")
     supplies = [("", supply_from(spec)) for spec in whole_specs(specs)]
