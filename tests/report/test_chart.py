@@ -63,3 +63,10 @@ def test_the_part_of_a_life_that_is_off_the_chart_is_stated():
 def test_the_shortest_and_longest_lives_can_be_drawn(spec):
     assert "0%" in labels(spread_chart(odds(spec)).svg(320))
     assert "100%" in labels(lasting_chart([(spec, odds(spec).spread())], "use").svg(320))
+
+
+def test_a_great_bonus_leaves_the_bars_as_they_are():
+    def bars(text):
+        return found(dice_chart(text, distribution(text)).svg(), "path")[-1].get("d")
+
+    assert bars("2d6+1000000*1000000*1000000") == bars("2d6")

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from html import escape
-from itertools import count, cycle
+from itertools import cycle
 from textwrap import wrap
 
 from msgspec import Struct
 
-from dwindle.analysis.lifetime import Odds, Spread
+from dwindle.analysis.lifetime import Odds, Spread, round_size
 from dwindle.dice import Distribution
 from dwindle.text import plural
 
@@ -34,6 +35,8 @@ _OWN_THEME = (
 _LETTER = 7.6
 """A generous width for one letter of the 13-pixel text."""
 _LEFT, _RIGHT, _ROW = 66, 20, 21
+# Not a float, in which the neighbours of a very large total would fall together.
+_HALF = Fraction(1, 2)
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -110,15 +113,15 @@ class _Plot:
         self.bottom = top + min(max(int(width * 0.4), 170), 280)
         points = [point for series in chart.series for point in series.points] or [(1, 0.0)]
         first, last = min(at for at, _ in points), max(at for at, _ in points)
-        self.first: float = first - chart.bar + 0.5 if chart.bar else first
-        self.last: float = last + 0.5 if chart.bar else max(last, first + 1)
+        self.first = first - chart.bar + _HALF if chart.bar else first
+        self.last = last + _HALF if chart.bar else max(last, first + 1)
         # Heights are counted in millionths, so that the steps between grid lines are whole numbers.
         tallest = max(round(max(chance for _, chance in points) * 10**6), 1_000) if chart.bar else 10**6
-        self.rise = _round_step(tallest / 5)
+        self.rise = round_size(tallest / 5)
         self.ceiling = -(-tallest // self.rise) * self.rise
 
-    def x(self, at: float) -> float:
-        return round(_LEFT + (at - self.first) / (self.last - self.first) * (self.right - _LEFT), 1)
+    def x(self, at: Fraction | int) -> float:
+        return round(_LEFT + float((at - self.first) / (self.last - self.first)) * (self.right - _LEFT), 1)
 
     def y(self, chance: float) -> float:
         return round(self.bottom - chance * 10**6 / self.ceiling * (self.bottom - self.top), 1)
@@ -129,7 +132,7 @@ class _Plot:
             yield f'<path d="M{_LEFT} {y}H{self.right}" stroke="currentColor" opacity="{0.15 if level else 0.7}"/>'
             yield _label(_LEFT - 8, y + 4, f"{level / 10**4:g}%", "end")
         room = max(len(_tick(int(end))) + 3 for end in (self.first, self.last)) * _LETTER
-        step = _round_step((self.last - self.first) * room / (self.right - _LEFT))
+        step = round_size((self.last - self.first) * room / (self.right - _LEFT))
         for at in range(int(-(-self.first // step)) * step, int(self.last // 1) + 1, step):
             yield f'<path d="M{self.x(at)} {self.bottom}v5" stroke="currentColor" opacity="0.7"/>'
             yield _label(self.x(at), self.bottom + 19, _tick(at))
@@ -140,7 +143,7 @@ class _Plot:
     def bars(self) -> Iterator[str]:
         size, outline = self.chart.bar, []
         for at, chance in self.chart.series[0].points:
-            left, right = self.x(at - size + 0.5), self.x(at + 0.5)
+            left, right = self.x(at - size + _HALF), self.x(at + _HALF)
             gap = max((right - left) * 0.08, (right - left - 60) / 2)
             outline.append(f"M{left + gap:.1f} {self.bottom}V{self.y(chance)}H{right - gap:.1f}V{self.bottom}")
         yield f'<path d="{"".join(outline)}" fill="{_COLOURS[0]}"/>'
@@ -181,11 +184,6 @@ def _legend(series: list[Series], width: int, y: int) -> tuple[list[str], int]:
         parts += [_line([(x, y - 4), (x + 44, y - 4)], [(x + 22, y - 4)], pen), _label(x + 52, y, label, "start")]
         x += room + 18
     return parts, y + 14 if series else y - 14
-
-
-def _round_step(least: float) -> int:
-    sizes: Iterator[int] = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    return next(size for size in sizes if size >= least)
 
 
 def _tick(number: int) -> str:
