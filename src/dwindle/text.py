@@ -53,8 +53,13 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
     return number
 
 
+def as_flag(value: object) -> bool | None:
+    """What a word such as yes or OFF means, or None if it is no such word."""
+    return _FLAGS.get(str(value).strip().lower())
+
+
 def yes_or_no(value: object, name: str) -> bool:
-    flag = _FLAGS.get(str(value).strip().lower())
+    flag = as_flag(value)
     if flag is None:
         raise DwindleError(f"{name} must be yes or no, not '{str(value)[:40]}'.")
     return flag

@@ -102,3 +102,14 @@ def test_any_house_rule_gives_a_sheet_or_our_own_error(key, value):
     for change in (lambda: change_rules(STANDARD, {key: value}), lambda: change_classes(STANDARD, f"{key} = {value}")):
         with suppress(DwindleError):
             assert sheet_section(read_fighter("thief shield"), change()).rows
+
+
+def test_yes_and_no_read_alike_in_any_spelling():
+    plain = read_fighter("magic-user chain shield defend enchanted")
+    assert read_fighter("magic-user armor=CHAIN chain shield=On defend=YES enchanted=True") == plain
+    assert read_fighter("enchanted=OFF", base=plain).weapon.enchanted is None
+    ogre = adventurer.read_adventurer("monster forceful=YES messy=off")
+    assert ogre.tags == {"forceful": True}
+    assert adventurer.read_adventurer("forceful=false", ogre).tags == {}
+    with pytest.raises(DwindleError, match="forceful must be yes or no"):
+        adventurer.read_adventurer("monster forceful=maybe")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from dwindle.combat.classes import ClassTable, built_in, revise
 from dwindle.errors import DwindleError
-from dwindle.text import listing, unknown, whole, yes_or_no
+from dwindle.text import as_flag, listing, unknown, whole, yes_or_no
 
 MOST_CLASS_FILE_BYTES = 100_000
 
@@ -107,7 +107,7 @@ def _setting_value(key: str, text: str) -> object:
         return whole(text.removeprefix("d") if key == "combat-die" else text, key, choices[0], choices[-1])
     if choices == ("yes", "no"):
         return yes_or_no(text, key)
-    word = {"off": "no", "none": "no", "false": "no", "on": "yes", "true": "yes"}.get(text, text)
+    word = {True: "yes", False: "no", None: "no" if text == "none" else text}[as_flag(text)]
     if word not in choices:
         raise DwindleError(f"{key} must be {listing(choices, 'or')}, not '{text[:40]}'.")
     return word

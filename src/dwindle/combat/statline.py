@@ -12,7 +12,7 @@ from dwindle.combat.house import HouseRules
 from dwindle.combat.stances import options, why_not_stance
 from dwindle.dice import parse
 from dwindle.errors import DwindleError
-from dwindle.text import tidy, unknown, whole, yes_or_no
+from dwindle.text import as_flag, tidy, unknown, whole, yes_or_no
 
 MOST_HP = 10_000
 MOST_ATTACKS = 12
@@ -102,7 +102,7 @@ def read_stat_line(
     table = rules.table(kind)
     given = read_words(rest, (*KEYS, *ARMORS[1:]), (*_FLAGS, *ARMORS, "defend", "enchanted"), _SPELLINGS)
     for armor in ARMORS:
-        if yes_or_no(given.pop(armor, "no"), armor) and given.setdefault("armor", armor) != armor:
+        if yes_or_no(given.pop(armor, "no"), armor) and _value("armor", given.setdefault("armor", armor)) != armor:
             raise DwindleError("armor is given twice. Keep one.")
     values = {key.replace("-", "_"): _value(key, text) for key, text in given.items()}
     if values.get("defend") is True:
@@ -139,10 +139,11 @@ def _value(key: str, text: str) -> Any:
         if len(saves) not in (1, len(SAVES)):
             raise DwindleError(f"saves is one number, or five joined by /: {'/'.join(SAVES)}.")
         return saves * (len(SAVES) // len(saves))
-    if key in ("defend", "enchanted") and text == "yes":
-        return key == "defend" or 0
+    flag = as_flag(text)
+    if key == "defend" and flag:
+        return True
     if key == "enchanted":
-        return None if text.lower() == "no" else whole(text, key, -5, 10)
+        return whole(text, key, -5, 10) if flag is None else 0 if flag else None
     if key == "silver-penalty":
         return abs(whole(text, key, -20, 20))
     if key in ("defend", "damage-dice", "mastery"):

@@ -10,7 +10,7 @@ from dwindle.combat.statline import MOST_HP, damage_dice, read_words, write_word
 from dwindle.errors import DwindleError
 from dwindle.gear.items import known_gear
 from dwindle.gear.tags import LARGEST_TAG, Gear, Tags, read_tags, spell_tags, split_tags
-from dwindle.text import tidy, unknown, whole
+from dwindle.text import as_flag, tidy, unknown, whole, yes_or_no
 
 COINS_A_WEIGHT = 100
 STATS = ("str", "dex", "con", "int", "wis", "cha")
@@ -98,7 +98,7 @@ def read_adventurer(line: str, base: Adventurer | None = None) -> Adventurer:
             values[key] = listed.number(key) if listed and key in listed.tags else whole(value, key, 0, LARGEST_TAG)
         elif key in ("level", "hp", "load"):
             values[key if key == "level" else f"own_{key}"] = whole(value, key, int(key != "load"), MOST_HP)
-        elif value.lower() == "no":
+        elif as_flag(value) is False or (key in _ATTACK_FLAGS and not yes_or_no(value, key)):
             values["tags"].pop(key, None)
         else:
             written = {"tags": value, "piercing": f"{value} piercing"}.get(key, key)
