@@ -57,7 +57,7 @@ def test_volley():
     assert settle(rolled(VOLLEY, 4, BOW), "ammo") == Outcome(False)
     partial = rolled(VOLLEY, 5, BOW)
     assert str(partial) == "5 on 2d6, +2 DEX = 7: a partial success"
-    outcomes = [Outcome(True, in_danger=True), Outcome(True, -1), Outcome(True, spends_ammo=True)]
+    outcomes = [Outcome(True), Outcome(True, -1), Outcome(True, spends_ammo=True)]
     assert [settle(partial, choice) for choice in partial.choices] == outcomes
     with pytest.raises(DwindleError, match="Choose danger"):
         settle(partial)

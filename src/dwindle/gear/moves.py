@@ -46,7 +46,6 @@ class Outcome(Struct, frozen=True):
     deals_damage: bool
     extra_die: int = 0
     spends_ammo: bool = False
-    in_danger: bool = False
     takes_attack: bool = False
 
 
@@ -163,7 +162,7 @@ def settle(move: Move, choice: str | None = None) -> Outcome:
         cause = "There is no ammo to pay with. " if choice == "ammo" and move.name == VOLLEY else ""
         raise DwindleError(f"{cause}Choose {offered}.")
     extra = {"extra": 1, "damage": -1}.get(choice, 0)
-    return Outcome(True, extra, choice == "ammo", choice == "danger", choice == "extra")
+    return Outcome(True, extra, spends_ammo=choice == "ammo", takes_attack=choice == "extra")
 
 
 def damage_roll(who: Adventurer, weapon: Gear | None) -> str:
