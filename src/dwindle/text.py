@@ -79,11 +79,16 @@ def pairs(words: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     from difflib import get_close_matches
 
     choices = {name.casefold(): name for name in known}
-    return next((choices[near] for near in get_close_matches(word.casefold(), choices, 1)), None)
+    return next((choices[near] for near in get_close_matches(word.casefold(), choices, 1, likeness)), None)
+
+
+def looks_like(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one is, or is a slip for. Stricter than `nearest`, since the word may be meant."""
+    return nearest(word, known, 0.8)
 
 
 def hint(word: str, known: Iterable[str]) -> str:

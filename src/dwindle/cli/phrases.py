@@ -1,7 +1,7 @@
 """Reading the words of a fight's commands, where quotes are easily forgotten."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import click
 
@@ -10,7 +10,7 @@ from dwindle.campaign.things import Character
 from dwindle.cli.acting import campaign_command, complete_character
 from dwindle.cli.frame import current_campaign
 from dwindle.errors import DwindleError
-from dwindle.text import hint, pairs, unknown
+from dwindle.text import hint, looks_like, pairs, unknown
 
 
 def phrase_command(name: str, usage: str, *, dice: bool = False) -> Callable[[Callable[..., None]], click.Command]:
@@ -48,13 +48,6 @@ def name_and_rest(words: Sequence[str], least: int = 1) -> tuple[str, str]:
         raise _usage()
     words = _whole_names(list(words))
     return words[0], " ".join(words[1:])
-
-
-def looks_like(word: str, known: Iterable[str]) -> str | None:
-    """The known word that this one is, or is a slip for."""
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(word.casefold(), list(known), 1, 0.8)), None)
 
 
 def _with_signs(words: Sequence[str], keys: Collection[str]) -> list[str]:

@@ -12,7 +12,7 @@ from dwindle.combat.house import HouseRules
 from dwindle.combat.stances import options, why_not_stance
 from dwindle.dice import parse
 from dwindle.errors import DwindleError
-from dwindle.text import as_flag, tidy, unknown, whole, yes_or_no
+from dwindle.text import as_flag, looks_like, tidy, unknown, whole, yes_or_no
 
 MOST_HP = 10_000
 MOST_ATTACKS = 12
@@ -60,7 +60,7 @@ def read_words(
         elif key in keys:
             last, unquoted = key, not quoted
             found[key] = quoted or bare or ""
-        elif alone and unquoted and last in _SPACED and not _near(key, keys):
+        elif alone and unquoted and last in _SPACED and not looks_like(key, keys):
             found[last] += text[end : match.end()]
         else:
             raise unknown("stat", word, keys)
@@ -70,13 +70,6 @@ def read_words(
         if not value and key not in flags:
             raise DwindleError(f"{key} needs a value, written as {key}=...")
     return {key: value or "yes" for key, value in found.items()}
-
-
-def _near(word: str, keys: Collection[str]) -> bool:
-    """Whether a word is a mistyped key rather than more of a name."""
-    from difflib import get_close_matches
-
-    return bool(get_close_matches(word, keys, 1, 0.8))
 
 
 def damage_dice(text: str) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dwindle.combat.statline import damage_dice
 from dwindle.errors import DwindleError
-from dwindle.text import tidy, whole
+from dwindle.text import looks_like, tidy, whole
 
 LARGEST_TAG = 1_000
 MOST_COINS = 1_000_000_000
@@ -225,10 +225,8 @@ def _spell(tag: str, value: int | bool | str, tags: Tags) -> str:
 
 def doubts(gear: Gear) -> list[str]:
     """A remark for each descriptive tag that looks like a mistyped real one."""
-    from difflib import get_close_matches
-
     remarks = []
     for tag in gear.tags:
-        if tag not in MEANINGS and (near := get_close_matches(tag.strip("0123456789+- "), MEANINGS, 1, 0.8)):
-            remarks.append(f"'{tag}' is kept as description. Did you mean {near[0]}?")
+        if tag not in MEANINGS and (near := looks_like(tag.strip("0123456789+- "), MEANINGS)):
+            remarks.append(f"'{tag}' is kept as description. Did you mean {near}?")
     return remarks
