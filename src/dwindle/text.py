@@ -65,6 +65,11 @@ def yes_or_no(value: object, name: str) -> bool:
     return flag
 
 
+def plain_key(key: str) -> str:
+    """Per_Fight and per-fight are one name."""
+    return key.casefold().replace("_", "-")
+
+
 def pairs(words: Iterable[str]) -> dict[str, str]:
     """Words such as `load=some`, by lower-case key."""
     found: dict[str, str] = {}
@@ -72,7 +77,7 @@ def pairs(words: Iterable[str]) -> dict[str, str]:
         key, _, value = (part.strip() for part in tidy(word).partition("="))
         if not key or not value:
             raise DwindleError(f"'{word}' should be a name and a value joined by =, such as die=6.")
-        key = key.lower().replace("_", "-")
+        key = plain_key(key)
         if key in found:
             raise DwindleError(f"{key} is given twice. Keep one.")
         found[key] = value

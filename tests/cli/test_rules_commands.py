@@ -97,3 +97,11 @@ def test_cards_replace_only_earlier_cards(dwindle):
     Path("cards.html").write_text("mine")
     assert "--overwrite" in dwindle.refuses("cards wand")
     assert dwindle.json("cards lara mode=burst Ud8 -o two.html")["cards"] == ["Load and target number", "The usage die"]
+
+
+def test_a_setting_named_in_another_language_can_be_given(dwindle):
+    Path("flask.toml").write_text(
+        'name = "flask"\nsettings."größe" = 2\nstate.left = { start = "größe" }\nactions.sip.do = "lower left"\n',
+        "utf-8",
+    )
+    assert dwindle.json("odds flask.toml Größe=5")["mean"] == "5"

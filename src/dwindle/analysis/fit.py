@@ -17,7 +17,7 @@ from dwindle.analysis.variants import FEW_VALUES, Candidate, Variants, choices, 
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule, Supply, Value, builtin_rules, read_spec
 from dwindle.supply.spec import split_spec
-from dwindle.text import fold, plural, unknown, whole
+from dwindle.text import fold, plain_key, plural, unknown, whole
 
 LARGEST_WISH = 1_000_000
 USUAL_MATCHES = 8
@@ -211,7 +211,7 @@ def fit_setting(
     """
     base, after, needed = _supply(spec), whole(after, "The time to last", 1, LARGEST_WISH), _share(chance)
     unit = families(unit or base.rule.unit, [base.rule])[1]
-    if (name := fold(setting).replace("_", "-")) not in base.rule.variables:
+    if (name := plain_key(fold(setting))) not in base.rule.variables:
         raise unknown(f"{base.rule.name} setting", setting, base.rule.variables)
     if not (values := choices(base.rule.variables[name], base)):
         raise DwindleError(f"{name} is not a number or a word, so it has no values to try in order. Fit another.")

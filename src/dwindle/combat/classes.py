@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dwindle.errors import DwindleError
-from dwindle.text import fold, unknown
+from dwindle.text import fold, plain_key, unknown
 
 BEST_AC, WORST_AC = 2, 9
 TOP_RANK = 12
@@ -58,7 +58,7 @@ def revise(known: Mapping[str, ClassTable], changes: Mapping[str, Any]) -> dict[
         name = fold(given).replace(" ", "-")
         if not isinstance(keys, dict) or not re.fullmatch(r"[^\W\d][\w-]{0,29}", name):
             raise DwindleError(f"'{given[:40]}' should be a class: a one-word heading such as [fighter], then keys.")
-        own = {key.lower().replace("_", "-"): value for key, value in keys.items()}
+        own = {plain_key(key): value for key, value in keys.items()}
         for key in own:
             if key not in KEYS:
                 raise unknown("class key", key, KEYS)

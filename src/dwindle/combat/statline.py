@@ -12,7 +12,7 @@ from dwindle.combat.house import HouseRules
 from dwindle.combat.stances import options, why_not_stance
 from dwindle.dice import parse
 from dwindle.errors import DwindleError
-from dwindle.text import as_flag, looks_like, tidy, unknown, whole, yes_or_no
+from dwindle.text import as_flag, looks_like, plain_key, tidy, unknown, whole, yes_or_no
 
 MOST_HP = 10_000
 MOST_ATTACKS = 12
@@ -50,7 +50,7 @@ def read_words(
     last, unquoted, end = "", False, 0
     for match in _WORD.finditer(text):
         word, quoted, bare = match[1], match[2] or match[3], match[4]
-        key = word.lower().replace("_", "-")
+        key = plain_key(word)
         key = spellings.get(key, key)
         alone = match[0] == word
         if alone and last and not found[last] and (key not in keys or last in _SPACED):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from dwindle.errors import DwindleError
+from dwindle.text import plain_key
 
 MOST_DOTS = 200
 _MOST_SEARCHED_LINES = 400
@@ -25,10 +26,6 @@ class RuleMistake(DwindleError):
 
 def place(key: str, line: int | None) -> str:
     return ", ".join(filter(None, [f"line {line}" if line else "", key])) or "the file"
-
-
-def plain_key(key: str) -> str:
-    return key.casefold().replace("_", "-")
 
 
 def _straightened(text: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 
 from dwindle.errors import DwindleError
 from dwindle.supply.expressions import NAME
-from dwindle.supply.lines import RuleMistake, plain_key
-from dwindle.text import hint, tidy
+from dwindle.supply.lines import RuleMistake
+from dwindle.text import hint, plain_key, tidy
 
 MOST_ENTRIES = 100
 MOVE_UP = "Move it above the first [heading]."

@@ -12,7 +12,7 @@ from dwindle.campaign.views import shown_tags
 from dwindle.campaign.world import World, named
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule, Supply, builtin_names, builtin_rule
-from dwindle.text import counted, fold, listing
+from dwindle.text import counted, fold, listing, plain_key
 
 
 def keep_copy(world: World, rule: Rule) -> str:
@@ -217,7 +217,7 @@ def set_state(play: Play, item: str, values: Mapping[str, object]) -> None:
     before = play.world.supply(old)
     if not values:
         raise DwindleError(f"Say what to set, as name=value. {old.name} has {', '.join(before.rule.variables)}.")
-    after = before.changed({name.casefold().replace("_", "-"): value for name, value in values.items()})
+    after = before.changed({plain_key(name): value for name, value in values.items()})
     require_playable(after)
     opening = f"The GM sets {play.world.title(old)}"
     play.tell_of(old, f"{opening} to {after.spec}: {reading(after)}.", f"{opening}: {reading(after, True)}.")

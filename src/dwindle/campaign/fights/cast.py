@@ -22,7 +22,7 @@ from dwindle.gear.adventurer import CLASSES, read_adventurer
 from dwindle.gear.arms import read_fighter
 from dwindle.gear.items import read_gear
 from dwindle.gear.tags import Gear, Tags
-from dwindle.text import fold, listing, tidy, unknown, whole
+from dwindle.text import fold, listing, plain_key, tidy, unknown, whole
 
 MOST_IN_GROUP = 100
 _COUNT = re.compile(r"(?i)^([0-9]+) ?[x×](?: |$)|(?:^| )[x×]([0-9]+)(?= |$)")
@@ -211,7 +211,7 @@ def _coat_armor(member: Member, silvered: bool) -> None:
 def settings(play: Play, changes: Mapping[str, str], classes: str = "") -> None:
     """Change the `system`, a house rule of combat, or a class table. `classes` is the text of a file of tables."""
     world = play.world
-    changes = {fold(key).replace("_", "-"): str(value) for key, value in changes.items()}
+    changes = {plain_key(fold(key)): str(value) for key, value in changes.items()}
     if not changes and not classes:
         raise DwindleError("Say what to change, such as progression=dice.")
     system = changes.pop("system", None)
