@@ -19,6 +19,8 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u200b\ufeff", "")
 )
 _WHOLE = re.compile(r"[+-]?(?:[0-9]{1,15}|[0-9]{1,3}(?:,[0-9]{3}){1,4})")
+# The x of 2x4 or of 2 Xorns is no sign of a count.
+_COUNT = r"(?is) *([0-9]+)(?: ?[x×*](?: +|$)|[x×*](?=[^\W\d]){})(.*)"
 _FLAGS = {"yes": True, "true": True, "on": True, "y": True, "no": False, "false": False, "off": False, "n": False}
 
 
@@ -51,6 +53,12 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
         )
         raise DwindleError(f"{name} must be {span}, not {number:,}.")
     return number
+
+
+def split_count(text: str, bare: bool = False) -> tuple[str, str]:
+    """The 6 of `6x Orc`, or with `bare` of `6 Orcs` too, and the rest. The count is empty if there is none."""
+    match = re.fullmatch(_COUNT.format("| +" if bare else ""), text)
+    return (match[1], match[2]) if match else ("", text)
 
 
 def as_flag(value: object) -> bool | None:

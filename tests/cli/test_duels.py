@@ -98,3 +98,13 @@ def test_the_system_decides_what_a_stat_line_means(dwindle):
 )
 def test_mistakes(dwindle, line, message):
     assert message in dwindle.refuses(line)
+
+
+@pytest.mark.parametrize("count", ["2x ", "2 X ", "2×", "2* ", "2 "])
+def test_a_count_reads_alike_in_every_command(dwindle, count):
+    result = dwindle.json(f"skirmish fighter '{count}xorn' --house xorn.like=monster --fights 10")
+    assert [each["name"] for each in result["fighters"]] == ["fighter", "xorn 1", "xorn 2"]
+    assert "Xorn 1 and Xorn 2" in dwindle(f"monster '{count}Xorn' hp=4")
+    dwindle("character Mira fighter")
+    dwindle("coins Mira 100")
+    assert "2 × Dagger" in dwindle(f"buy Mira '{count}Dagger'")

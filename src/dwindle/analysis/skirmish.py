@@ -15,7 +15,7 @@ from dwindle.analysis.chain import Progress, TooLarge, unwatched
 from dwindle.combat.fighter import Combatant, Fighter
 from dwindle.combat.house import STANDARD, HouseRules
 from dwindle.errors import DwindleError
-from dwindle.text import fold, tidy, unknown, whole
+from dwindle.text import fold, split_count, tidy, unknown, whole
 
 MOST_A_SIDE = 64
 USUAL_FIGHTS = 100_000
@@ -68,8 +68,8 @@ def _check_size(count: int) -> int:
 
 def how_many(line: str) -> tuple[int, str]:
     """The count at the start of a line such as `6x monster`, and the rest."""
-    match = re.fullmatch(r"(?i)([0-9]+) ?(?:[x×*] ?| )(.+)", tidy(line))
-    return (_check_size(whole(match[1], "The number of fighters", 1)), match[2]) if match else (1, line)
+    count, rest = split_count(tidy(line), bare=True)
+    return _check_size(whole(count or 1, "The number of fighters", 1)), rest
 
 
 def muster(team: Team, rules: HouseRules) -> list[Combatant]:

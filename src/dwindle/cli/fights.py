@@ -19,7 +19,7 @@ from dwindle.combat.statline import KEYS
 from dwindle.errors import ChoiceNeeded
 from dwindle.gear import adventurer
 from dwindle.gear.moves import CHOICES
-from dwindle.text import listing, looks_like, read_file, yes_or_no
+from dwindle.text import listing, looks_like, read_file, split_count, yes_or_no
 
 
 def _world() -> World:
@@ -31,7 +31,8 @@ def _name_and_line(words: Sequence[str], monster: bool) -> tuple[str, str]:
     """A name runs up to the first word of a stat line: a character's only over capitals, as in Old Tom."""
     classes = (*house_of(_world()).tables, *adventurer.CLASSES)
     stats = (*classes, *KEYS, *adventurer.KEYS, *ARMORS, "magic", "hd", "lvl", "dmg", "mv", "save", "range", "skill")
-    count = 2 if len(words) > 1 and re.fullmatch(r"(?i)[0-9]+[x×]", words[0]) else 1
+    size, named = split_count(words[0] if len(words) > 1 else "")
+    count = 2 if size and not named else 1
     for word in words[count:]:
         if re.match(r"(?i)(?:[0-9]+ (?:hp|armor),?(?: |$))+(?![0-9])", " ".join(words[count:])):
             break

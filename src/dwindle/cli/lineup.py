@@ -12,10 +12,9 @@ from dwindle.combat.house import MOST_CLASS_FILE_BYTES, SETTINGS, STANDARD, chan
 from dwindle.errors import DwindleError
 from dwindle.gear.adventurer import CLASSES, Adventurer, read_adventurer, total_armor
 from dwindle.gear.arms import read_fighter
-from dwindle.text import fold, pairs, read_file, unknown
+from dwindle.text import fold, pairs, read_file, split_count, unknown
 
 _VERSUS = ("vs", "vs.", "v", "versus", "against")
-_COUNT = re.compile(r"(?i)[0-9]+ ?[x×]")
 
 
 class Lineup:
@@ -88,8 +87,8 @@ class Lineup:
         """A class, a count or a name starts the next fighter, so that stat lines need no quotes."""
         lines: list[str] = []
         for word in words:
-            opens = _COUNT.match(word) or word.lower().partition(" ")[0] in self.rules.tables or self._named(word)
-            if lines and (not opens or _COUNT.fullmatch(lines[-1]) or lines[-1].isdecimal()):
+            opens = split_count(word)[0] or word.lower().partition(" ")[0] in self.rules.tables or self._named(word)
+            if lines and (not opens or not split_count(lines[-1])[1] or lines[-1].isdecimal()):
                 lines[-1] += f" {word}"
             else:
                 lines.append(word)

@@ -22,10 +22,10 @@ from dwindle.gear.adventurer import CLASSES, read_adventurer
 from dwindle.gear.arms import read_fighter
 from dwindle.gear.items import read_gear
 from dwindle.gear.tags import Gear, Tags
-from dwindle.text import fold, listing, plain_key, tidy, unknown, whole
+from dwindle.text import fold, listing, plain_key, split_count, tidy, unknown, whole
 
 MOST_IN_GROUP = 100
-_COUNT = re.compile(r"(?i)^([0-9]+) ?[x×](?: |$)|(?:^| )[x×]([0-9]+)(?= |$)")
+_COUNT_AFTER = re.compile(r"(?i)(?:^| )[x×]([0-9]+)(?= |$)")
 _WEAPON = re.compile(r"""(?i)\bweapon ?[=:] ?("[^"]*"|'[^']*'|[^\s,]+)""")
 _NUMBER_FIRST = re.compile(r"(?i)(?<!\S)([^\s=]*[0-9\]]) (hp|armou?r|damage|piercing)(?![^\s,])")
 
@@ -42,14 +42,21 @@ def monster(play: Play, name: str, line: str = "") -> None:
     _cast(play, name, line, monster=True)
 
 
+def _group_size(text: str, bare: bool = False) -> tuple[str, str]:
+    """The 6 of `6x Orc` or `Orc x6`, if there is one, and the rest."""
+    count, rest = split_count(text, bare)
+    if not count and (match := _COUNT_AFTER.search(text)):
+        return match[1], _COUNT_AFTER.sub("", text, 1).strip()
+    return count, rest
+
+
 def _cast(play: Play, name: str, line: str, monster: bool) -> None:
     world, count = play.world, 0
     name, line = tidy(name, "name"), tidy(line, "stat line")
-    if monster and not named(name, world.all(Character)):
-        name = re.sub(r"^([0-9]+) (?![x×] )", r"\1x ", name)
-    if match := _COUNT.search(name) or _COUNT.search(line):
-        count = whole(match[1] or match[2], "The size of a group", 1, MOST_IN_GROUP)
-        name, line = (_COUNT.sub("", text, 1).strip() for text in (name, line))
+    in_name, name = _group_size(name, bare=monster and not named(name, world.all(Character)))
+    in_line, line = _group_size(line)
+    if in_name or in_line:
+        count = whole(in_name or in_line, "The size of a group", 1, MOST_IN_GROUP)
     if _NUMBER_FIRST.match(line):
         # Dungeon World prints a monster as "10 HP 1 Armor".
         line = _NUMBER_FIRST.sub(r"\2=\1", line)

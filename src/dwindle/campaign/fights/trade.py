@@ -1,7 +1,5 @@
 """Coins, buying, haggling and silvering."""
 
-import re
-
 from msgspec.structs import replace
 
 from dwindle.campaign.commands.party import hand_over, new_item
@@ -17,7 +15,7 @@ from dwindle.errors import DwindleError
 from dwindle.gear import prices
 from dwindle.gear.items import known_gear, known_names, read_gear, silvered
 from dwindle.gear.tags import MOST_COINS, Gear
-from dwindle.text import counted, tidy, unknown, whole
+from dwindle.text import counted, split_count, tidy, unknown, whole
 
 MOST_BOUGHT = 100
 
@@ -66,10 +64,10 @@ def buy(
     world, member = play.world, find_one(play, name)
     gm_bonus(play, 0, price=price not in (None, ""), base=base, charisma=charisma)
     count, old_school = 1, world.settings.system == OLD_SCHOOL
-    match = re.fullmatch(r"(?is) *([0-9]+) ?([x×])? +(.+)", item)
+    many, rest = split_count(item, bare=True)
     # Without the x, the number may be part of a name, as in 10 Foot Pole.
-    if match and (match[2] or _listed(match[3], old_school)):
-        count, item = whole(match[1], "The number bought", 1, MOST_BOUGHT), match[3]
+    if many and (split_count(item)[0] or _listed(rest, old_school)):
+        count, item = whole(many, "The number bought", 1, MOST_BOUGHT), rest
     gear = _listed(item, old_school)
     if not gear and play.player:
         raise unknown("item for sale called", item, known_names())
