@@ -13,7 +13,7 @@ from dwindle.errors import DwindleError
 from dwindle.supply import PERIODS, Frame, Rule, Supply, Variable, compile_rule
 from dwindle.supply.lines import RuleMistake, line_of, place
 from dwindle.supply.survey import Survey, key_of, values_to_try
-from dwindle.supply.variables import show, span
+from dwindle.supply.variables import settings_text, show, span
 from dwindle.text import listing
 
 MOST_WORK = 150_000
@@ -91,7 +91,7 @@ def _variants(supply: Supply) -> Iterator[tuple[str, Supply]]:
         # One setting may limit another, and then not every pair of values is allowed.
         with suppress(DwindleError):
             variant = Supply.of(supply.rule, supply.values("setting", "habit") | given)
-            yield " ".join(f"{name}={show(value)}" for name, value in given.items()), variant
+            yield settings_text(given), variant
 
 
 def _states(rule: Rule) -> list[Variable]:
@@ -197,4 +197,4 @@ def _trapped(survey: Survey) -> list[Frame]:
 
 
 def _place(rule: Rule, frame: Frame) -> str:
-    return " ".join(f"{state.name}={show(frame[state.slot])}" for state in _states(rule))
+    return settings_text(Supply(rule, frame).values("state"))

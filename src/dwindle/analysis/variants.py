@@ -11,7 +11,7 @@ from dwindle.analysis.chain import Progress, TooLarge
 from dwindle.analysis.lifetime import Odds
 from dwindle.errors import DwindleError
 from dwindle.supply import Supply, Value, Variable, Walk, read_spec
-from dwindle.supply.variables import show
+from dwindle.supply.variables import settings_text
 
 OWNED_DICE = (100, 20, 12, 10, 8, 6, 4)
 LOW_ROLLS = ("1", "1-2", "1-3")
@@ -38,7 +38,7 @@ def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
             # A bare count would not say which rule it is.
             if not text.lstrip("x").isdigit() and read_spec(text, files=False) == supply:
                 return text
-    return " ".join([supply.rule.name, *(f"{name}={show(value)}" for name, value in given.items())])
+    return f"{supply.rule.name} {settings_text(given)}".rstrip()
 
 
 def _knobs(base: Supply) -> list[Variable]:

@@ -11,6 +11,7 @@ from dwindle.cli.frame import choose, on_terminal, option
 from dwindle.errors import ChoiceNeeded, DwindleError
 from dwindle.supply import PERIODS
 from dwindle.supply.spec import split_spec
+from dwindle.supply.variables import settings_text
 from dwindle.text import whole
 
 
@@ -40,7 +41,7 @@ def add(owner: str, item: str, spec: tuple[str, ...], hidden: bool, secret_odds:
                 raise
             rating, (rule, values) = choose(needed.question, needed.options), split_spec(words)
             line = item if rule.startswith("[") else f"{item} {rule}"
-            words = " ".join([rating, *(f"{name}={value}" for name, value in values.items())])
+            words = f"{rating} {settings_text(values)}".rstrip()
             return campaign.add(owner, line, words, hidden=hidden, secret_odds=secret_odds)
 
     act(command)

@@ -8,10 +8,10 @@ from dwindle.analysis.fit import Fit, Match
 from dwindle.analysis.forecast import Forecast, Stretch
 from dwindle.analysis.lifetime import Odds
 from dwindle.report.numbers import about, exact_fields, percent, precise
-from dwindle.report.odds import habits_phrase, odds_data, units_text, usual_percentiles
+from dwindle.report.odds import odds_data, units_text, usual_percentiles
 from dwindle.report.section import Section
 from dwindle.supply import PERIODS
-from dwindle.supply.variables import show
+from dwindle.supply.variables import settings_text, show
 from dwindle.text import counted, listing, plural
 
 _LIFE = ["Mean", "Median", "8 in 10"]
@@ -29,7 +29,7 @@ def _assuming(labelled: Sequence[tuple[str, Odds]]) -> list[str]:
     """One note for each set of assumptions."""
     labels: dict[str, list[str]] = {}
     for label, odds in labelled:
-        parts = filter(None, [habits_phrase(odds.habits), *(f"that {text}" for text in odds.assumes)])
+        parts = filter(None, [settings_text(odds.habits), *(f"that {text}" for text in odds.assumes)])
         labels.setdefault(listing(parts), []).append(label)
     return [f"For {listing(own)}, this assumes {assumed}." for assumed, own in labels.items() if assumed]
 
@@ -137,7 +137,7 @@ def forecast_sections(forecast: Forecast) -> list[Section]:
 
 def _stretch_section(stretch: Stretch) -> Section:
     rows = [
-        [risk.label, "past the limits" if risk.chance is None else percent(risk.chance), habits_phrase(risk.habits)]
+        [risk.label, "past the limits" if risk.chance is None else percent(risk.chance), settings_text(risk.habits)]
         for risk in stretch.risks
     ]
     span = stretch.unit if stretch.count == 1 else counted(stretch.count, stretch.unit)

@@ -1,6 +1,6 @@
 """How long a supply lasts, and how dice fall, in words and as data."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from dwindle.analysis.chain import TooLarge
@@ -8,8 +8,7 @@ from dwindle.analysis.lifetime import USUAL_PERCENTS, Approximate, Odds
 from dwindle.analysis.outlook import Outlook
 from dwindle.dice import Distribution
 from dwindle.report.numbers import about, exact_fields, percent, precise
-from dwindle.supply import Value
-from dwindle.supply.variables import show
+from dwindle.supply.variables import settings_text, show
 from dwindle.text import counted, listing, plural
 
 MOST_CSV_ROWS = 10_000
@@ -45,11 +44,6 @@ def _life(unit: str, mean: Fraction | float | None, never: Fraction | float, mar
     return f"about {amount(mean, unit)}; at least 8 times in 10, exactly {units_text(low)}"
 
 
-def habits_phrase(habits: Mapping[str, Value]) -> str:
-    """Such as `mode=single attacks=3`, as a spec would give them."""
-    return " ".join(f"{name}={show(value)}" for name, value in habits.items())
-
-
 def outlook_phrase(outlook: Outlook, habits: bool = True) -> str:
     """Such as `about 20 attacks; 8 times in 10, between 8 and 34`, then the habits that it assumes, if any."""
     if outlook.mean is not None or outlook.never:
@@ -59,7 +53,7 @@ def outlook_phrase(outlook: Outlook, habits: bool = True) -> str:
     else:
         return "no quick odds for this one"
     assumed = habits and outlook.habits and outlook.mean != 0
-    return f"{phrase} (with {habits_phrase(outlook.habits)})" if assumed else phrase
+    return f"{phrase} (with {settings_text(outlook.habits)})" if assumed else phrase
 
 
 def _rounded_down(value: float) -> int:

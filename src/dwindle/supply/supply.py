@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from dwindle.supply.rule import Rule
-from dwindle.supply.variables import BLANK, Frame, Role, Value, show
+from dwindle.supply.variables import BLANK, Frame, Role, Value, settings_text, show
 from dwindle.text import unknown
 
 
@@ -68,7 +68,7 @@ class Supply(Struct, frozen=True):
     @property
     def spec(self) -> str:
         """The one line that gives this supply again: the rule, and each value that is not its default."""
-        return " ".join([self.rule.name, *(f"{name}={show(value)}" for name, value in self.chosen().items())])
+        return f"{self.rule.name} {settings_text(self.chosen())}".rstrip()
 
     @property
     def sheet(self) -> str:

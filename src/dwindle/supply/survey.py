@@ -7,7 +7,7 @@ from typing import Any
 from dwindle.errors import DwindleError
 from dwindle.supply.rule import Branch, Call, Change, Group, Step
 from dwindle.supply.supply import Supply
-from dwindle.supply.variables import Frame, Value, Variable, put, show
+from dwindle.supply.variables import Frame, Value, Variable, put, settings_text
 
 _EVERY_VALUE = 12
 _HIGHEST_TRIED = 100
@@ -84,7 +84,7 @@ class Survey:
 
     def _note(self, key: str, frame: Frame, error: DwindleError, bearing: set[Variable], fix: str = "") -> None:
         unusual = sorted((each.slot, each.name) for each in bearing if frame[each.slot] != self._start[each.slot])
-        values = " ".join(f"{name}={show(frame[slot])}" for slot, name in unusual)
+        values = settings_text({name: frame[slot] for slot, name in unusual})
         self.mistakes.setdefault(key, f"{error}{f' This happens with {values}.' if values else ''}{fix}")
 
     def _is_dry(self, frame: Frame) -> bool:

@@ -1,7 +1,7 @@
 """A rule's settings, habits, state and action arguments, and the values that they may take."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -61,6 +61,11 @@ def put(frame: Frame, slot: int, value: Value) -> Frame:
 
 def show(value: Value) -> str:
     return ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+def settings_text(values: Mapping[str, Value]) -> str:
+    """Such as `mode=single attacks=3`, as a spec would give them."""
+    return " ".join(f"{name}={show(value)}" for name, value in values.items())
 
 
 class Variable(Struct, eq=False):
