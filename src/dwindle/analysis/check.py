@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dwindle.analysis.chain import MOST_STATES, Progress
 from dwindle.analysis.lifetime import Odds
 from dwindle.errors import DwindleError
-from dwindle.supply import PERIODS, Frame, Rule, Supply, Variable, compile_rule
+from dwindle.supply import PERIODS, Frame, Rule, Supply, compile_rule
 from dwindle.supply.lines import RuleMistake, line_of, place
 from dwindle.supply.survey import Survey, key_of, values_to_try
 from dwindle.supply.variables import settings_text, show, span
@@ -83,8 +83,7 @@ def _problems(supply: Supply, progress: Progress | None) -> list[Problem]:
 
 def _variants(supply: Supply) -> Iterator[tuple[str, Supply]]:
     """The supply with every setting at its furthest, and with each one changed alone."""
-    settings = [variable for variable in supply.rule.variables.values() if variable.role == "setting"]
-    choices = {setting.name: values_to_try(setting, supply.frame) for setting in settings}
+    choices = {setting.name: values_to_try(setting, supply.frame) for setting in supply.rule.with_role("setting")}
     furthest = {name: values[-1] for name, values in choices.items() if values}
     alone = [{name: value} for name, values in choices.items() for value in values]
     for given in filter(None, [*alone[:_MOST_VARIANTS], furthest]):
@@ -92,10 +91,6 @@ def _variants(supply: Supply) -> Iterator[tuple[str, Supply]]:
         with suppress(DwindleError):
             variant = Supply.of(supply.rule, supply.values("setting", "habit") | given)
             yield settings_text(given), variant
-
-
-def _states(rule: Rule) -> list[Variable]:
-    return [variable for variable in rule.variables.values() if variable.role == "state"]
 
 
 def _unused(rule: Rule) -> Iterator[Problem]:
@@ -132,7 +127,7 @@ def _overlaps(rule: Rule) -> Iterator[Problem]:
 
 def _unreached(surveys: list[Survey]) -> Iterator[Problem]:
     rule, start = surveys[0].rule, surveys[0].frames[0]
-    for state in _states(rule):
+    for state in rule.with_role("state"):
         seen = {frame[state.slot] for survey in surveys for frame in survey.frames}
         key, name = f"state.{state.name}", state.name
         if len(seen) == 1:
@@ -175,7 +170,7 @@ def _ending(supply: Supply, survey: Survey, progress: Progress | None) -> Iterat
 
 
 def _too_many(rule: Rule, frames: list[Frame], cause: str) -> Problem:
-    counts = {state.name: len({frame[state.slot] for frame in frames}) for state in _states(rule)}
+    counts = {state.name: len({frame[state.slot] for frame in frames}) for state in rule.with_role("state")}
     name = max(counts, key=counts.__getitem__)
     if rule.variables[name].kind != "number" or counts[name] < 10:
         return Problem("state", cause)

@@ -71,8 +71,7 @@ def grade(supply: Supply, as_added: Supply) -> str:
 
 def _one_live_state(supply: Supply) -> bool:
     """Then nothing is ever partly spent, and a grade says how good an item it is."""
-    state = [variable for variable in supply.rule.variables.values() if variable.role == "state"]
-    tracks = {track.name: choices(track, supply) for track in supply.rule.tracks or state}
+    tracks = {track.name: choices(track, supply) for track in supply.rule.tracks or supply.rule.with_role("state")}
     if prod(map(len, tracks.values())) > FEW_VALUES:
         return False
     return sum(not supply.changed(dict(zip(tracks, mix, strict=True))).dry for mix in product(*tracks.values())) == 1

@@ -44,12 +44,11 @@ def short_spec(supply: Supply, given: Mapping[str, Value]) -> str:
 def _knobs(base: Supply) -> list[Variable]:
     """What sets a rule's size: its dice, short ranges, settings on the sheet, and where its main track starts."""
     rule = base.rule
-    track = next(variable for variable in rule.variables.values() if variable.role == "state")
+    track = rule.with_role("state")[0]
     knobs = [
         variable
-        for variable in rule.variables.values()
-        if variable.role == "setting"
-        and variable.kind not in ("flag", "dice")
+        for variable in rule.with_role("setting")
+        if variable.kind not in ("flag", "dice")
         and (variable in rule.sheet.reads or len(choices(variable, base)) <= FEW_VALUES)
     ]
     if track.name not in rule.full and not track.ladder and len(choices(track, base)) > 2:

@@ -18,6 +18,7 @@ from dwindle.report.wording import plain_lines, wording
 from dwindle.supply import MOST_RULE_BYTES, Supply, builtin_names, builtin_rules, compile_rule
 from dwindle.supply.expressions import NAME
 from dwindle.supply.spec import load_rule, split_spec
+from dwindle.supply.variables import SECTIONS
 from dwindle.text import counted, plural, read_file, user_path, write_file
 
 USUAL_CARDS_FILE = "cards.html"
@@ -52,10 +53,9 @@ def _explain(supply: Supply) -> None:
         say(line)
     if written := rulebook.shorthands(supply):
         say(f"Shorthand: {written[0]}")
-    variables = rule.variables.values()
     tables: dict[str, list[tuple[str, ...]]] = {
-        heading: [rulebook.variable_row(each, supply) for each in variables if each.role == role]
-        for heading, role in (("Settings", "setting"), ("Habits", "habit"), ("State", "state"))
+        section.capitalize(): [rulebook.variable_row(each, supply) for each in rule.with_role(role)]
+        for section, role in SECTIONS.items()
     }
     tables["Actions"] = []
     for name, step in rule.actions.items():

@@ -1,9 +1,10 @@
 """What there is to say about a rule itself, and the text that a new house rule starts from."""
 
 import re
+from collections.abc import Iterable
 
 from dwindle.supply import Rule, Supply, Variable, builtin_names
-from dwindle.supply.variables import LARGEST, show
+from dwindle.supply.variables import LARGEST, SECTIONS, show
 from dwindle.text import listing
 
 
@@ -31,7 +32,7 @@ def rule_data(supply: Supply) -> dict[str, object]:
     """For JSON."""
     rule = supply.rule
 
-    def described(variables: list[Variable] | tuple[Variable, ...]) -> dict[str, object]:
+    def described(variables: Iterable[Variable]) -> dict[str, object]:
         return {
             each.name: {"value": supply.frame[each.slot], "choices": choices(each, supply), "about": each.about}
             for each in variables
@@ -41,10 +42,7 @@ def rule_data(supply: Supply) -> dict[str, object]:
         **{key: getattr(rule, key) for key in ("name", "title", "about", "credit", "rulings", "unit")},
         "house": rule.name not in builtin_names(),
         "shorthands": shorthands(supply),
-        **{
-            key: described([each for each in rule.variables.values() if each.role == role])
-            for key, role in (("settings", "setting"), ("habits", "habit"), ("state", "state"))
-        },
+        **{section: described(rule.with_role(role)) for section, role in SECTIONS.items()},
         "actions": {
             name: {"label": action.label, "resupply": action.resupply, "takes": described(action.arguments)}
             for name, action in rule.actions.items()

@@ -24,13 +24,12 @@ from dwindle.supply.lines import RuleMistake, line_of, read_toml
 from dwindle.supply.rule import PERIODS, Branch, Call, Effect, Rule, Step, periods_passing
 from dwindle.supply.steps import StepCompiler, read_guards
 from dwindle.supply.tables import MOVE_UP, TOP_KEYS, Table
-from dwindle.supply.variables import BLANK, BOTTOM_RUNG, Role, Value, Variable
+from dwindle.supply.variables import BLANK, BOTTOM_RUNG, SECTIONS, Value, Variable
 from dwindle.text import nearest, plural, whole, yes_or_no
 
 FORMAT = 1
 MOST_RULE_BYTES = 50_000
 ANSWERS = ("attack", "volley", "hit", "pay-ammo", "fight-end", *PERIODS)
-_SECTIONS: dict[str, Role] = {"settings": "setting", "habits": "habit", "state": "state"}
 
 
 @lru_cache(maxsize=128)
@@ -114,7 +113,7 @@ def _word(top: Table, key: str, default: str | None) -> str:
 
 def _variables(top: Table, unit: str, defaults: list[Value]) -> dict[str, Variable]:
     variables: dict[str, Variable] = {}
-    for section, role in _SECTIONS.items():
+    for section, role in SECTIONS.items():
         table = top.table(section)
         if role == "habit" and unit not in ("fight", *PERIODS):
             usual = {"default": 1 if unit == "use" else 3, "min": 1, "max": 100, "about": f"{plural(unit)} in a fight"}

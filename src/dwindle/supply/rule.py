@@ -11,7 +11,7 @@ from msgspec import Struct
 from dwindle.dice import COIN, count_distribution, distribution, parse
 from dwindle.errors import DwindleError
 from dwindle.supply.expressions import Expression, Template
-from dwindle.supply.variables import Frame, Variable, span
+from dwindle.supply.variables import Frame, Role, Variable, span
 from dwindle.text import unknown
 
 PERIODS = {"turn": 1, "hour": 6, "day": 144}
@@ -266,12 +266,11 @@ class Rule(Struct, eq=False, kw_only=True):
         """Whether the action puts the item to its purpose, as firing does and reloading does not."""
         return (action.like or action) in (self.action(), *map(self.answers.get, ("attack", "volley", "hit")))
 
+    def with_role(self, role: Role) -> list[Variable]:
+        return [variable for variable in self.variables.values() if variable.role == role]
+
     def habits_of(self, step: Step) -> list[Variable]:
-        return [
-            variable
-            for variable in self.variables.values()
-            if variable.role == "habit" and variable in self.reads[step]
-        ]
+        return [habit for habit in self.with_role("habit") if habit in self.reads[step]]
 
     def options(self, step: Step) -> dict[str, Variable]:
         """What a command may give to a step: its arguments, and the habits that it obeys."""

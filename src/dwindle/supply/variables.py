@@ -23,6 +23,9 @@ Getter = Callable[[Frame, Any], Any]
 Kind = Literal["number", "flag", "word", "dice", "range", "ladder"]
 Role = Literal["setting", "habit", "state", "argument"]
 
+SECTIONS: dict[str, Role] = {"settings": "setting", "habits": "habit", "state": "state"}
+"""The heading under which a rule file declares each."""
+
 LARGEST = 1_000_000
 MOST_RUNGS = 30
 BOTTOM_RUNG = "dry"
