@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwindle.errors import DwindleError
-from dwindle.report.wording_terms import Condition, Terms, capital, range_text, results_text
+from dwindle.report.wording_terms import Condition, Terms, capital
 from dwindle.supply import Step
 from dwindle.supply.expressions import Blank, Expression
 from dwindle.supply.rule import Branch
-from dwindle.supply.variables import span
+from dwindle.supply.variables import range_text, runs_text, span
+from dwindle.text import listing
 
 _MOST_TESTS = 3_000
 
@@ -76,7 +77,7 @@ def _by_result(step: Step, terms: Terms, everything: list[Any]) -> list[Case]:
             label = _label(terms.condition(branch.test) if other_kinds or kind is not True else True, not found, terms)
             in_order = False
         else:
-            label = capital(results_text(results)) + ", otherwise" * (not shared.isdisjoint(results))
+            label = capital(listing(runs_text(results), "or")) + ", otherwise" * (not shared.isdisjoint(results))
             label += "" if kind is True else f", if {kind}"
         found.append((Case(branch, label, not in_order or kind is not True), results))
         shared.update(result for result in results if conditions[result] is not True)

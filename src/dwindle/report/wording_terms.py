@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dwindle.errors import DwindleError
 from dwindle.supply import Frame, Supply, Value, Variable
 from dwindle.supply.expressions import Expression, Template
-from dwindle.supply.variables import LARGEST, put, show, span
+from dwindle.supply.variables import put, range_text, show, span
 from dwindle.text import listing, plural
 
 _OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -165,26 +165,6 @@ class Terms(Struct, frozen=True):
             return word == "and"
         text = f" {word} ".join(texts)
         return f"({text})" if len(texts) > 1 and inside not in ("", word) else text
-
-
-def range_text(results: range) -> str:
-    low, high = results[0], results[-1]
-    if high > 10 * LARGEST:
-        return f"{low} or more"
-    if low < -10 * LARGEST:
-        return f"{high} or less"
-    return str(low) if low == high else f"{low}{'–' if low >= 0 else ' to '}{high}"
-
-
-def results_text(results: list[Any]) -> str:
-    """Such as `1–3 or 6`."""
-    if isinstance(results[0], str):
-        return listing(results, "or")
-    runs: list[range] = []
-    for result in results:
-        start = runs.pop().start if runs and runs[-1].stop == result else result
-        runs.append(range(start, result + 1))
-    return listing(map(range_text, runs), "or")
 
 
 def capital(text: str) -> str:

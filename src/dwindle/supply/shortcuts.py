@@ -10,6 +10,7 @@ from dwindle.errors import DwindleError
 from dwindle.supply.play import Outcome, Player
 from dwindle.supply.rule import Branch, Group, Step
 from dwindle.supply.supply import Supply
+from dwindle.supply.variables import runs_text
 
 MOST_SHORTCUTS = 8
 
@@ -60,13 +61,7 @@ class PickingPlayer(Player):
 
 
 def _results_text(step: Step, group: Group) -> str:
-    runs: list[list[Any]] = []
-    for result in group.results:
-        if runs and isinstance(result, int) and result == runs[-1][-1] + 1:
-            runs[-1].append(result)
-        else:
-            runs.append([result])
-    text = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    text = ", ".join(runs_text(group.results))
     return f"{text} showing {step.count}" if step.count else text
 
 

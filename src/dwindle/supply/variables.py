@@ -1,7 +1,7 @@
 """A rule's settings, habits, state and action arguments, and the values that they may take."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -28,6 +28,7 @@ SECTIONS: dict[str, Role] = {"settings": "setting", "habits": "habit", "state": 
 
 LARGEST = 1_000_000
 MOST_RUNGS = 30
+_NO_END = 10**18
 BOTTOM_RUNG = "dry"
 
 SPAN = re.compile(r"(-?[0-9]{1,7})(?: ?(?:-|to) ?(-?[0-9]{1,7})| ?(\+|or more)| ?(-|or less))?")
@@ -39,7 +40,28 @@ def span(text: str) -> range:
     match = SPAN.fullmatch(text)
     if not match or int(match[2] or match[1]) < int(match[1]):
         raise DwindleError(f"'{text[:40]}' is not a range of results. Write it like 1, 1-3, 10+ or 6 or less.")
-    return range(-(10**18) if match[4] else int(match[1]), 10**18 if match[3] else int(match[2] or match[1]) + 1)
+    return range(-_NO_END if match[4] else int(match[1]), _NO_END if match[3] else int(match[2] or match[1]) + 1)
+
+
+def range_text(results: range) -> str:
+    """The reverse of `span`."""
+    low, high = results[0], results[-1]
+    if results.stop == _NO_END:
+        return f"{low} or more"
+    if low == -_NO_END:
+        return f"{high} or less"
+    return str(low) if low == high else f"{low}{'–' if low >= 0 else ' to '}{high}"
+
+
+def runs_text(results: Sequence[Any]) -> list[str]:
+    """Rising results with their neighbours joined, such as `1–3` and `6`. A coin's sides stand alone."""
+    if isinstance(results[0], str):
+        return list(results)
+    runs: list[range] = []
+    for result in results:
+        start = runs.pop().start if runs and runs[-1].stop == result else result
+        runs.append(range(start, result + 1))
+    return list(map(range_text, runs))
 
 
 @lru_cache(maxsize=256)
