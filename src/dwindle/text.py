@@ -123,6 +123,11 @@ def listing(words: Iterable[str], joiner: str = "and") -> str:
     return f"{', '.join(rest)} {joiner} {last}" if rest else last
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters alone."""
+    return text[:1].upper() + text[1:]
+
+
 def plural(noun: str, count: object = 2) -> str:
     if count in (1, "1"):
         return noun

@@ -9,7 +9,7 @@ from dwindle.combat import sheet
 from dwindle.combat.classes import BEST_AC, WORST_AC
 from dwindle.combat.fighter import Combatant, Fighter, wounded
 from dwindle.combat.house import HouseRules
-from dwindle.combat.stances import shares, why_not_guard
+from dwindle.combat.stances import NO_PARRYING, shares, why_not_guard
 from dwindle.dice import Roll, Roller, parse
 from dwindle.dice.explore import for_gist
 from dwindle.errors import DwindleError
@@ -82,7 +82,7 @@ def why_not_parry(who: Combatant, enemy: str, rules: HouseRules) -> str | None:
     if not fighter.shield:
         return f"{who.name} has no shield."
     if rules.shield_saves == "no":
-        return "Shields do not parry while the house rule shield-saves is off."
+        return NO_PARRYING
     if not who.has_shield:
         return f"{who.name}'s shield is broken." if who.shield_broken else f"{who.name} cannot move freely."
     if fighter.stance.facing != enemy:

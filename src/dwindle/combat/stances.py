@@ -10,7 +10,8 @@ from dwindle.combat.house import HouseRules
 from dwindle.errors import DwindleError
 from dwindle.text import counted, listing
 
-_AIMS = {"armor": "armor", "defend": "guarding companions", "damage": "damage"}
+NO_PARRYING = "Shields do not parry while the house rule shield-saves is off."
+AIMS = {"armor": "armor", "defend": "guarding companions", "damage": "damage"}
 
 
 def options(fighter: Fighter, rules: HouseRules) -> tuple[str, ...]:
@@ -61,20 +62,20 @@ def why_not_stance(who: Combatant, stance: Stance, rules: HouseRules) -> str | N
     if stance.facing and not fighter.shield:
         return f"{who.name} has no shield to face an enemy with."
     if stance.facing and rules.shield_saves == "no":
-        return "Shields do not parry while the house rule shield-saves is off."
+        return NO_PARRYING
     return (why_not_guard(who) if guarded else None) or (why_not_defend(who, rules) if stance.defending else None)
 
 
 def _not_an_option(fighter: Fighter, aim: str, rules: HouseRules) -> str:
     if rules.progression == "dice":
-        allowed = listing(["attack", *(_AIMS[option] for option in options(fighter, rules))])
-        return f"A {fighter.kind}'s combat dice go to {allowed}, not to {_AIMS[aim]}."
+        allowed = listing(["attack", *(AIMS[option] for option in options(fighter, rules))])
+        return f"A {fighter.kind}'s combat dice go to {allowed}, not to {AIMS[aim]}."
     if aim == "damage":
         return "Only combat dice buy damage. They need the house rule progression=dice."
     if not rules.defensive_ranks:
         return "Ranks cannot be traded while the house rule defensive-ranks is off."
     able = listing(f"a {name}" for name, table in rules.tables.items() if aim in table.trades)
-    return f"A {fighter.kind} cannot trade ranks for {_AIMS[aim]}{f'; {able} can' if able else ''}."
+    return f"A {fighter.kind} cannot trade ranks for {AIMS[aim]}{f'; {able} can' if able else ''}."
 
 
 def take_stance(who: Combatant, stance: Stance, rules: HouseRules) -> Combatant:

@@ -12,10 +12,10 @@ from dwindle.combat.fighter import Combatant
 from dwindle.combat.house import HouseRules
 from dwindle.combat.stances import pool_size
 from dwindle.combat.statline import write_stat_line
-from dwindle.report.numbers import about, exact_fields, percent
+from dwindle.report.numbers import about, amount, exact_fields, percent
 from dwindle.report.section import Section
 from dwindle.report.sheets import damage_text, house_notes
-from dwindle.text import counted, listing
+from dwindle.text import capital, counted, listing
 
 _ENDINGS = ("win", "lose", "draw", "stalemate")
 _INITIATIVE = {"sides": "Initiative is a d6 a side each round, and ties act together", "together": "All act at once"}
@@ -68,17 +68,13 @@ def duel_section(duel: Duel) -> Section:
     rest = [f"both fall {percent(duel.draw)}"] * bool(duel.draw)
     rest += [f"neither can finish it {percent(duel.stalemate)}"] * bool(duel.stalemate)
     chances = listing([f"{a.name} wins {percent(duel.win)} of the time", f"{b.name} {percent(duel.lose)}", *rest])
-    length = "" if duel.rounds is None else f" It takes about {_rounds(float(duel.rounds))}."
+    length = "" if duel.rounds is None else f" It takes about {amount(duel.rounds, 'round')}."
     rows = [
         [who.name, percent(wins), *_numbers(who, duel.rules), write_stat_line(who.fighter)]
         for who, wins in ((a, duel.win), (b, duel.lose))
     ]
     title = f"Neither {a.name} nor {b.name} can hurt the other." if duel.stalemate == 1 else f"{chances}.{length}"
     return Section(title, ["", "Wins", *_NUMBERS, "Stat line"], rows, _duel_notes(duel))
-
-
-def _rounds(mean: float) -> str:
-    return f"{about(mean)} round{'s' * (about(mean) != '1')}"
 
 
 def _split(duel: Duel) -> dict[str, int]:
@@ -165,11 +161,12 @@ def skirmish_section(result: Skirmish, names: Sequence[str] = ("A", "B")) -> Sec
     rest = [f"all fall {_chance(result.draw)}"] * bool(result.draw.value)
     rest += [f"neither can finish it {_chance(result.stalemate)}"] * bool(result.stalemate.value)
     title = (
-        listing([f"{a[0].upper()}{a[1:]} wins {_chance(result.win)} of the time", f"{b} {_chance(result.lose)}", *rest])
-        + "."
+        listing([f"{capital(a)} wins {_chance(result.win)} of the time", f"{b} {_chance(result.lose)}", *rest]) + "."
     )
     if result.rounds:
-        title += f" It takes about {_rounds(result.rounds.value)}{' when it ends' * bool(result.stalemate.value)}."
+        title += (
+            f" It takes about {amount(result.rounds.value, 'round')}{' when it ends' * bool(result.stalemate.value)}."
+        )
     rows = [
         [side, who.name, _chance(fall), *_numbers(who, result.rules)]
         for side, team, falls in zip(names, result.sides, result.falls, strict=True)

@@ -4,6 +4,8 @@ import sys
 from decimal import Context, Decimal
 from fractions import Fraction
 
+from dwindle.text import plural
+
 _LARGEST_FLOAT = int(sys.float_info.max)
 _GREAT = {10**12: "trillion", 10**9: "billion", 10**6: "million"}
 
@@ -38,6 +40,12 @@ def about(value: Fraction | float) -> str:
         return f"{digits} × 10^{power}"
     size = next(size for size in _GREAT if whole >= size)
     return f"{round(float(value) / size, 1):g} {_GREAT[size]}"
+
+
+def amount(value: Fraction | float, unit: str) -> str:
+    """Such as `8.3 fights`."""
+    text = about(value)
+    return f"{text} {plural(unit, text)}"
 
 
 def precise(value: Fraction | float) -> str:

@@ -7,18 +7,12 @@ from dwindle.analysis.chain import TooLarge
 from dwindle.analysis.lifetime import USUAL_PERCENTS, Approximate, Odds
 from dwindle.analysis.outlook import Outlook
 from dwindle.dice import Distribution
-from dwindle.report.numbers import about, exact_fields, percent, precise
+from dwindle.report.numbers import about, amount, exact_fields, percent, precise
 from dwindle.supply.variables import settings_text, show
 from dwindle.text import counted, listing, plural
 
 MOST_CSV_ROWS = 10_000
 CSV_COVER = 0.9999
-
-
-def amount(value: Fraction | float, unit: str) -> str:
-    """Such as `8.3 fights`."""
-    text = about(value)
-    return f"{text} {plural(unit, text)}"
 
 
 def units_text(units: int | None) -> str:

@@ -3,7 +3,7 @@
 from dwindle.combat import sheet
 from dwindle.combat.fighter import Fighter, enter
 from dwindle.combat.house import STANDARD, HouseRules, settings_of
-from dwindle.combat.stances import options, pool_size
+from dwindle.combat.stances import AIMS, options, pool_size
 from dwindle.combat.statline import write_stat_line
 from dwindle.gear.adventurer import STATS, Adventurer
 from dwindle.gear.arms import weapon_of
@@ -96,7 +96,7 @@ def _titled(fighter: Fighter) -> str:
 def _sheet_notes(fighter: Fighter, rules: HouseRules) -> list[str]:
     notes, weapon = [], fighter.weapon
     if (spends := options(fighter, rules)) and sheet.full_rank(fighter, rules):
-        aims = listing([{"defend": "guarding companions"}.get(aim, aim) for aim in spends], "or")
+        aims = listing([AIMS[aim] for aim in spends], "or")
         notes.append(f"{'Combat dice' if rules.progression == 'dice' else 'Ranks'} can go to {aims} instead of attack.")
     if backstab := rules.table(fighter.kind).backstab:
         notes.append(f"Striking from surprise adds {backstab} ranks.")

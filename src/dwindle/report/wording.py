@@ -10,10 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwindle.report.wording_rolls import cases_of, roll_sentence
-from dwindle.report.wording_terms import Condition, Terms, capital
+from dwindle.report.wording_terms import Condition, Terms
 from dwindle.supply import Step, Supply, Variable
 from dwindle.supply.expressions import join
 from dwindle.supply.rule import Branch, Call, Change, Effect
+from dwindle.text import capital
 
 _EVENTS = {"fight-end": "when a fight ends", "turn": "each turn", "hour": "each hour", "day": "each day"}
 _USES = {"attack": "each attack", "volley": "each volley", "hit": "each hit", "pay-ammo": "when paying in ammo"}

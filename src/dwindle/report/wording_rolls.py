@@ -8,12 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwindle.errors import DwindleError
-from dwindle.report.wording_terms import Condition, Terms, capital
+from dwindle.report.wording_terms import Condition, Terms
 from dwindle.supply import Step
 from dwindle.supply.expressions import Blank, Expression
 from dwindle.supply.rule import Branch
 from dwindle.supply.variables import range_text, runs_text, span
-from dwindle.text import listing
+from dwindle.text import capital, listing
 
 _MOST_TESTS = 3_000
 

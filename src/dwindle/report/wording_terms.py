@@ -165,7 +165,3 @@ class Terms(Struct, frozen=True):
             return word == "and"
         text = f" {word} ".join(texts)
         return f"({text})" if len(texts) > 1 and inside not in ("", word) else text
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

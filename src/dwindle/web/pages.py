@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 from dwindle.campaign.campaign import Campaign
 from dwindle.errors import DwindleError
 from dwindle.report.odds import outlook_phrase
-from dwindle.text import counted, plural
+from dwindle.text import capital, counted, plural
 
 MOST_REQUEST_BYTES = 256_000
 
@@ -28,7 +28,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.globals |= {"counted": counted, "plural": plural, "outlook_phrase": outlook_phrase}
 TEMPLATES.tests["contains"] = operator.contains
-TEMPLATES.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+TEMPLATES.filters["sentence"] = capital
 
 
 def campaign_of(request: Request) -> Campaign:
