@@ -17,7 +17,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Play": {
         **dict.fromkeys(("add", "use", "end", "pass"), "play"),
         **dict.fromkeys(("show", "log", "undo", "redo"), "history"),
-        "roll": "odds",
+        "roll": "roll",
         "serve": "serve",
     },
     "Party": dict.fromkeys(("give", "rename", "remove", "set", "fresh", "hide", "reveal", "identify"), "party"),

@@ -10,14 +10,13 @@ from dwindle.cli.analysing import overwrite_option, plot_option, save, say_secti
 from dwindle.cli.frame import (
     campaign_option,
     current_campaign,
-    house_rules,
     json_option,
     option,
     say,
     say_json,
-    supply_from,
 )
 from dwindle.cli.odds import fights_option, within_option
+from dwindle.cli.specs import house_rules, supply_from, whole_specs
 from dwindle.report import design
 from dwindle.report.bars import lasting_bands
 from dwindle.report.section import Section
@@ -25,17 +24,6 @@ from dwindle.supply.spec import split_spec
 from dwindle.text import tidy
 
 USUAL_FIGHTS = 5
-
-
-def whole_specs(words: tuple[str, ...]) -> list[str]:
-    """A word such as mode=burst that was left outside the quotes belongs to the spec before it."""
-    specs: list[str] = []
-    for word in words:
-        if specs and "=" in word and not split_spec(word)[0]:
-            specs[-1] += f" {word}"
-        else:
-            specs.append(word)
-    return specs
 
 
 @click.command("compare")

@@ -4,16 +4,12 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from dwindle.errors import ChoiceNeeded, DwindleError
-
 if TYPE_CHECKING:
     from dwindle.campaign.campaign import Campaign
-    from dwindle.supply import Rule, Supply
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -74,45 +70,6 @@ def current_campaign() -> "Campaign":
     from dwindle.campaign.campaign import Campaign
 
     return Campaign(option("campaign"), seed=option("seed"))
-
-
-def house_rules() -> "dict[str, Rule]":
-    return current_campaign().house_rules()
-
-
-def supply_from(words: str | Sequence[str]) -> "Supply":
-    """The spec in these words. The campaign is opened only if it names no built-in rule."""
-    from dwindle.supply.spec import UnknownRule, read_spec, split_spec
-
-    spec = words if isinstance(words, str) else " ".join(words)
-    try:
-        return read_spec(spec)
-    except UnknownRule:
-        return _in_campaign(spec)
-    except ChoiceNeeded as needed:
-        if not on_terminal():
-            raise
-        return read_spec(choose(needed.question, needed.options), given=split_spec(spec)[1])
-
-
-def _in_campaign(spec: str) -> "Supply":
-    """A house rule, else an item that someone carries, else a sample weapon."""
-    from dwindle.gear.weapon_lines import read_weapon_line, sample_weapon
-    from dwindle.supply.spec import UnknownRule, read_spec, split_spec
-
-    try:
-        return read_spec(spec, house_rules())
-    except UnknownRule:
-        (name, given), campaign = split_spec(spec), current_campaign()
-        carried = None
-        with suppress(DwindleError):
-            world = campaign.world()
-            carried = world.supply(world.item(name))
-        if carried:
-            return carried.changed(given)
-        if (weapon := read_weapon_line(name) or sample_weapon(name)) and weapon.rule:
-            return read_spec(weapon.rule, given=weapon.values | given)
-        raise
 
 
 def choose(question: str, options: Sequence[str]) -> str:

@@ -1,12 +1,17 @@
-"""`roll` and `odds`. Each imports what it needs as it runs, so that a plain roll starts quickly."""
+"""`odds`."""
 
 from contextlib import suppress
 
 import click
 
+from dwindle.analysis.chain import TooLarge
+from dwindle.analysis.lifetime import Odds
+from dwindle.analysis.variants import short_spec
 from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, save, watching
-from dwindle.cli.frame import campaign_option, json_option, option, say, say_json, say_table, supply_from
-from dwindle.dice import Dice, RandomRoller, TypedRoller, distribution, parse
+from dwindle.cli.frame import campaign_option, json_option, option, say, say_json, say_table
+from dwindle.cli.specs import supply_from
+from dwindle.report.bars import life_bars
+from dwindle.report.odds import odds_data, odds_sentences, spread_csv
 
 within_option = click.option(
     "--within",
@@ -16,53 +21,6 @@ within_option = click.option(
     help="Also give the chance of running dry within N units. May be repeated.",
 )
 fights_option = click.option("--fights", is_flag=True, help="Measure in fights, through the per-fight habit.")
-
-
-@click.command("roll")
-@click.argument("dice", nargs=-1, required=True)
-@click.option("--odds", "with_odds", is_flag=True, help="Give the chance of each total, and roll nothing.")
-@click.option("--seed", type=int, metavar="N", help="Make the roll repeatable.")
-@click.option("--rolled", metavar="FACES", help="Add up real dice: 7, or 3+4.")
-@csv_option
-@plot_option
-@overwrite_option
-@json_option
-def roll(
-    dice: tuple[str, ...], with_odds: bool, seed: int | None, rolled: str | None, csv: str | None, plot: str | None
-) -> None:
-    """Roll dice, such as d20, 2d6+1, 4d6kh3, d% or b[2d8]."""
-    read = parse(" ".join(dice))
-    if with_odds or csv or plot:
-        if seed is not None or rolled is not None:
-            raise click.UsageError("Odds roll nothing, so leave out --seed and --rolled.")
-        return _dice_odds(read, csv, plot)
-    roller = RandomRoller(seed) if rolled is None else TypedRoller(rolled)
-    result = roller.roll(read.text, "these dice")
-    roller.finish()
-    return (
-        say_json({"dice": read.text, "total": result.total, "faces": result.faces})
-        if option("json")
-        else say(str(result))
-    )
-
-
-def _dice_odds(dice: Dice, csv: str | None, plot: str | None) -> None:
-    from dwindle.report.bars import dice_bars
-    from dwindle.report.odds import dice_csv, dice_data, dice_sentence
-
-    chances = distribution(dice.text)
-    if plot:
-        from dwindle.report.chart import dice_chart
-
-        save(plot, dice_chart(dice.text, chances).svg())
-    if csv == "-":
-        return click.echo(dice_csv(chances), nl=False)
-    if csv:
-        save(csv, dice_csv(chances))
-    if option("json"):
-        return say_json({"dice": dice.text, **dice_data(chances)})
-    say(f"{dice}: {dice_sentence(chances)}", bold=True)
-    return say_table(dice_bars(chances))
 
 
 @click.command("odds")
@@ -81,12 +39,6 @@ def odds(spec: tuple[str, ...], within: tuple[int, ...], fights: bool, csv: str 
       dwindle odds "[3D]"
       dwindle odds lara mode=burst --within 5
     """
-    from dwindle.analysis.chain import TooLarge
-    from dwindle.analysis.lifetime import Odds
-    from dwindle.analysis.variants import short_spec
-    from dwindle.report.bars import life_bars
-    from dwindle.report.odds import odds_data, odds_sentences, spread_csv
-
     supply, chart = supply_from(spec), []
     with watching("Working out the odds") as progress:
         found = Odds(supply, fights, progress)

@@ -9,8 +9,8 @@ from dwindle.analysis.check import check_text
 from dwindle.analysis.lifetime import Odds
 from dwindle.cli.acting import act, campaign_command
 from dwindle.cli.analysing import overwrite_option, save, watching
-from dwindle.cli.design import whole_specs
-from dwindle.cli.frame import current_campaign, house_rules, option, say, say_json, say_table, supply_from
+from dwindle.cli.frame import current_campaign, option, say, say_json, say_table
+from dwindle.cli.specs import house_rules, supply_from, whole_specs
 from dwindle.errors import DwindleError
 from dwindle.report import rulebook
 from dwindle.report.odds import life_phrase
