@@ -4,19 +4,20 @@ import click
 
 from dwindle.campaign.fights import roster
 from dwindle.cli.analysing import say_section, watching
-from dwindle.cli.frame import (
-    Function,
-    campaign_option,
-    json_option,
-    option,
-    remembered,
-    say_json,
-)
+from dwindle.cli.frame import Function, campaign_option, json_option, option, remembered, say_json
 from dwindle.cli.lineup import Lineup
 from dwindle.combat.fighter import Fighter
 from dwindle.errors import DwindleError
 from dwindle.gear.items import known_gear, known_names, read_gear
 from dwindle.report import sheets
+from dwindle.report.section import Section
+
+
+def _answer(data: dict[str, object], section: Section) -> None:
+    if option("json"):
+        say_json(data)
+    else:
+        say_section(section)
 
 
 def _house_options(command: Function) -> Function:
@@ -50,7 +51,7 @@ def sheet(words: tuple[str, ...], system: str | None) -> None:
         data, section = sheets.sheet_data(who, lineup.rules), sheets.sheet_section(who, lineup.rules)
     else:
         data, section = sheets.adventurer_data(who), sheets.adventurer_section(who)
-    say_json(data) if option("json") else say_section(section)
+    _answer(data, section)
 
 
 @click.command("gear", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -70,12 +71,9 @@ def gear(words: tuple[str, ...]) -> None:
     if not words:
         listed = [known_gear(name, old_school) for name in known_names()]
         items = [item for item in listed if item]
-        say_json({"items": list(map(sheets.gear_data, items))}) if option("json") else say_section(
-            sheets.list_section(items)
-        )
-        return
+        return _answer({"items": list(map(sheets.gear_data, items))}, sheets.list_section(items))
     item = read_gear(" ".join(words), old_school=old_school)
-    say_json(sheets.gear_data(item)) if option("json") else say_section(sheets.gear_section(item))
+    return _answer(sheets.gear_data(item), sheets.gear_section(item))
 
 
 @click.command("duel")
@@ -103,9 +101,10 @@ def duel(words: tuple[str, ...], best: bool, initiative: str | None) -> None:
             duels = dueling.best_splits(a, b, initiative, lineup.rules, progress)
         else:
             duels = [dueling.duel(a, b, initiative, lineup.rules, progress)]
-        data = option("json") and (fights.best_data(duels) if best else fights.duel_data(duels[0]))
+        # Spelling out exact fractions is slow for a long duel, so it is done only for JSON.
+        data = (fights.best_data(duels) if best else fights.duel_data(duels[0])) if option("json") else {}
         section = fights.best_section(duels) if best else fights.duel_section(duels[0])
-    say_json(data) if data else say_section(section)
+    _answer(data, section)
 
 
 @click.command("skirmish")
@@ -143,4 +142,4 @@ def skirmish(words: tuple[str, ...], fights: str | None, seed: str | None, polic
         result = simulate(
             a, b, lineup.rules, initiative=initiative, fights=fights, seed=seed, policy=policy, progress=progress
         )
-    say_json(skirmish_data(result)) if option("json") else say_section(skirmish_section(result, list(sides)))
+    _answer(skirmish_data(result), skirmish_section(result, list(sides)))
