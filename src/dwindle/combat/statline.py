@@ -42,6 +42,17 @@ _WORD = re.compile(r"""([^\s=,;:]+)(?: ?[=:] ?(?:"([^"]*)"|'([^']*)'(?!\w)|(\S*)
 _SPACED = ("name", "weapon", "damage", "armor", "tags")
 
 
+def split_class(text: str, classes: Collection[str], present: str, example: str) -> tuple[str, str]:
+    """The class that opens a stat line, and the rest. Someone who has a `present` class may leave it out."""
+    first, _, rest = text.partition(" ")
+    kind = first.lower().rstrip(",;:")
+    if kind not in classes and present:
+        return present, text
+    if not kind or "=" in kind:
+        raise DwindleError(f"A stat line starts with a class, as in: {example}")
+    return kind, rest
+
+
 def read_words(
     text: str, keys: Collection[str], flags: Collection[str], spellings: Mapping[str, str]
 ) -> dict[str, str]:
@@ -86,12 +97,7 @@ def read_stat_line(
 ) -> Fighter:
     """With `base`, the line holds only what changes, and may leave out the class."""
     text = re.sub(r"(?i)^magic ?user\b", "magic-user", tidy(line, "stat line"))
-    first, _, rest = text.partition(" ")
-    kind = first.lower().rstrip(",;:")
-    if kind not in rules.tables and base:
-        kind, rest = base.kind, text
-    elif not kind or "=" in kind:
-        raise DwindleError("A stat line starts with a class, as in: fighter level=4 hp=20 armor=chain shield")
+    kind, rest = split_class(text, rules.tables, base.kind if base else "", "fighter level=4 hp=20 armor=chain shield")
     table = rules.table(kind)
     given = read_words(rest, (*KEYS, *ARMORS[1:]), (*_FLAGS, *ARMORS, "defend", "enchanted"), _SPELLINGS)
     for armor in ARMORS:

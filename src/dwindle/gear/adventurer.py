@@ -6,8 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dwindle.combat.statline import MOST_HP, damage_dice, read_words, write_words
-from dwindle.errors import DwindleError
+from dwindle.combat.statline import MOST_HP, damage_dice, read_words, split_class, write_words
 from dwindle.gear.items import known_gear
 from dwindle.gear.tags import LARGEST_TAG, Gear, Tags, read_tags, spell_tags, split_tags
 from dwindle.text import as_flag, tidy, unknown, whole, yes_or_no
@@ -76,16 +75,9 @@ class Adventurer(Struct, frozen=True, omit_defaults=True):
 
 def read_adventurer(line: str, base: Adventurer | None = None) -> Adventurer:
     """Read `ranger dex=16 str=+1` or `monster hp=6 armor=1 damage=d8`. With `base`, only what changes is needed."""
-    text = tidy(line, "stat line")
-    first, _, rest = text.partition(" ")
-    kind = first.lower().rstrip(",;:")
+    kind, rest = split_class(tidy(line, "stat line"), CLASSES, base.kind if base else "", "ranger dex=16 str=13")
     if kind not in CLASSES:
-        if base:
-            kind, rest = base.kind, text
-        elif not kind or "=" in kind:
-            raise DwindleError("A stat line starts with a class, as in: ranger dex=16 str=13")
-        else:
-            raise unknown("Dungeon World class", first, CLASSES)
+        raise unknown("Dungeon World class", kind, CLASSES)
     who = replace(base, kind=kind) if base else Adventurer(kind)
     values: dict[str, Any] = {"scores": dict(who.scores), "tags": dict(who.tags)}
     for key, value in read_words(rest, KEYS, _ATTACK_FLAGS, _SPELLINGS).items():
