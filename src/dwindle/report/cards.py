@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dwindle.analysis.chain import Progress
+from dwindle.analysis.chain import Progress, stages
 from dwindle.analysis.lifetime import Odds
 from dwindle.campaign.things import Item
 from dwindle.campaign.views import ItemView, open_supplies, see_item
@@ -43,14 +43,10 @@ class Card(Struct, frozen=True):
 
 def cards(supplies: Iterable[tuple[str, Supply]], progress: Progress | None = None) -> list[Card]:
     """A card for each supply, under its title or else its rule's. Alike supplies are worked once."""
-    walk = cache(Walk)
-    card = cache(lambda supply: _card(Odds(supply, progress=progress, walk=walk(supply.rule))))
-    titled, made = list(supplies), list[Card]()
-    for title, supply in titled:
-        if progress:
-            progress(len(made) / len(titled))
-        made.append(replace(card(supply), title=title or supply.rule.title))
-    return made
+    titled, walk = list(supplies), cache(Walk)
+    unlike = list(dict.fromkeys(supply for _, supply in titled))
+    made = {each: _card(Odds(each, progress=watch, walk=walk(each.rule))) for each, watch in stages(unlike, progress)}
+    return [replace(made[supply], title=title or supply.rule.title) for title, supply in titled]
 
 
 def party_cards(world: World, players: bool, progress: Progress | None = None) -> list[Card]:

@@ -98,6 +98,7 @@ def _applying(slot: int, value: Getter, when: Expression | None) -> Callable[[Fr
     def apply(frame: Frame, roll: Any) -> Frame:
         if holds and not holds(frame, roll):
             return frame
+        # `put`, written out: odds spend much of their time here.
         changed = list(frame)
         changed[slot] = value(frame, roll)
         return tuple(changed)

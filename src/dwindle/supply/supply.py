@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from dwindle.supply.expressions import Template
 from dwindle.supply.rule import Rule
 from dwindle.supply.variables import BLANK, Frame, Role, Value, settings_text, show
 from dwindle.text import unknown
@@ -71,10 +72,13 @@ class Supply(Struct, frozen=True):
         return f"{self.rule.name} {settings_text(self.chosen())}".rstrip()
 
     @property
+    def _sheet(self) -> Template:
+        return self.rule.sheet_dry if self.rule.sheet_dry and self.dry else self.rule.sheet
+
+    @property
     def sheet(self) -> str:
         """How it reads on a character sheet."""
-        rule = self.rule
-        return (rule.sheet_dry if rule.sheet_dry and self.dry else rule.sheet).fill(self.frame)
+        return self._sheet.fill(self.frame)
 
     def notes(self, secret: bool = False) -> list[str]:
         """Passing conditions, such as a jam. With `secret`, only those that give no odds away."""
@@ -84,9 +88,8 @@ class Supply(Struct, frozen=True):
     @property
     def secret_sheet(self) -> str:
         """How it reads to a player who may see the state, but no die or setting."""
-        rule = self.rule
-        if not (rule.sheet_dry if rule.sheet_dry and self.dry else rule.sheet).gives_away:
+        if not self._sheet.gives_away:
             return self.sheet
-        tracks = [track for track in rule.tracks if not track.is_die]
+        tracks = [track for track in self.rule.tracks if not track.is_die]
         shown = [f"{'' if track.kind == 'word' else track.name + ': '}{show(self[track.name])}" for track in tracks]
         return "dry" if self.dry else ", ".join(shown) or "usable"

@@ -16,6 +16,7 @@ MOST_WORK = 400_000
 """Results followed within one unit of play."""
 
 _NO_ROLL = repeat(0)
+_TALLIES = len(BLANK)
 
 Spread = tuple[dict[Frame, int], int]
 """Weights by frame, and their total."""
@@ -60,7 +61,7 @@ class Walk:
         """Where one action leads, whether dry or not. A refused action leads nowhere new."""
         self._work = 0
         weights, total = self._step(step, False, frame)
-        return _map(weights, lambda after, blank: blank + after[4:], BLANK), total
+        return _map(weights, lambda after, _: BLANK + after[_TALLIES:], None), total
 
     def _close(self, routine: Step, frame: Frame) -> Unit:
         self._work = 0
@@ -78,7 +79,7 @@ class Walk:
                 dry += weight
                 continue
             if self._tally or after[FAILED]:
-                after = BLANK + after[4:]
+                after = BLANK + after[_TALLIES:]
             live[after] = live.get(after, 0) + weight
         return Unit(live, dry, failed, total // common, rolls, marks, self._work)
 
