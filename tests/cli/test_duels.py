@@ -108,3 +108,8 @@ def test_a_count_reads_alike_in_every_command(dwindle, count):
     dwindle("character Mira fighter")
     dwindle("coins Mira 100")
     assert "2 × Dagger" in dwindle(f"buy Mira '{count}Dagger'")
+
+
+def test_a_number_that_is_taken_is_passed_over(dwindle):
+    result = dwindle.json("""skirmish fighter "2x monster name=Orc; monster name='Orc 1'" --fights 10""")
+    assert [each["name"] for each in result["fighters"]] == ["fighter", "Orc 2", "Orc 3", "Orc 1"]

@@ -1,23 +1,18 @@
 """Side against side, by simulation."""
 
 import random
-import re
-from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from math import sqrt
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from dwindle.analysis.blows import Blows, combatant, with_initiative
+from dwindle.analysis.blows import Blows, with_initiative
 from dwindle.analysis.chain import Progress, TooLarge, unwatched
-from dwindle.combat.fighter import Combatant, Fighter
+from dwindle.analysis.skirmish_sides import Team, muster
+from dwindle.combat.fighter import Combatant
 from dwindle.combat.house import STANDARD, HouseRules
-from dwindle.errors import DwindleError
-from dwindle.text import fold, split_count, tidy, unknown, whole
+from dwindle.text import fold, unknown, whole
 
-MOST_A_SIDE = 64
 USUAL_FIGHTS = 100_000
 MOST_FIGHTS = 10_000_000
 MOST_ATTACKS_A_FIGHT = 8_000
@@ -32,8 +27,6 @@ _TRIAL_FIGHTS = 100
 # Fights are played in batches: large enough to keep NumPy busy, and small enough for the cache.
 _BODIES_A_BATCH, _LEAST_BATCH = 1_000_000, 25_000
 _Z_95 = 1.96
-
-Team = str | Sequence[str | Fighter | Combatant]
 
 
 class Estimate(Struct, frozen=True):
@@ -58,36 +51,6 @@ class Skirmish(Struct, frozen=True):
     rounds: Estimate | None
     """The mean length of the fights that ended."""
     falls: tuple[list[Estimate], list[Estimate]]
-
-
-def _check_size(count: int) -> int:
-    if count > MOST_A_SIDE:
-        raise TooLarge(f"The limit for a skirmish is {MOST_A_SIDE} fighters a side.")
-    return count
-
-
-def how_many(line: str) -> tuple[int, str]:
-    """The count at the start of a line such as `6x monster`, and the rest."""
-    count, rest = split_count(tidy(line), bare=True)
-    return _check_size(whole(count or 1, "The number of fighters", 1)), rest
-
-
-def muster(team: Team, rules: HouseRules) -> list[Combatant]:
-    """A side from stat lines such as `6x monster hp=4`. One text may hold several, parted by ; or line breaks."""
-    entries = [line for line in re.split(r"[;\n]", team) if line.strip()] if isinstance(team, str) else team
-    side: list[Combatant] = []
-    for entry in entries:
-        count, entry = how_many(entry) if isinstance(entry, str) else (1, entry)
-        _check_size(len(side) + count)
-        side += [combatant(entry, rules)] * count
-    if not any(who.hp for who in side):
-        raise DwindleError("Each side needs someone standing, such as: 6x monster level=1 ac=7 hp=4")
-    totals, seen = Counter(who.name for who in side), Counter[str]()
-    for at, who in enumerate(side):
-        if totals[who.name] > 1:
-            seen[who.name] += 1
-            side[at] = replace(who, name=f"{who.name} {seen[who.name]}")
-    return side
 
 
 def _share(count: int, fights: int) -> Estimate:

@@ -2,6 +2,7 @@
 
 import click
 
+from dwindle.analysis.skirmish_sides import Team
 from dwindle.campaign.fights import roster
 from dwindle.cli.analysing import say_section, watching
 from dwindle.cli.frame import Function, campaign_option, json_option, option, remembered, say_json
@@ -121,7 +122,6 @@ def skirmish(words: tuple[str, ...], fights: str | None, seed: str | None, polic
       dwindle skirmish "2x fighter hp=8 armor=chain; cleric hp=6" "6x monster ac=7 hp=4"
       dwindle skirmish Brom Mira vs 6x monster ac=7 hp=4
     """
-    from dwindle.analysis.skirmish import Team
     from dwindle.analysis.skirmish import skirmish as simulate
     from dwindle.report.fights import skirmish_data, skirmish_section
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from dwindle.analysis.skirmish_sides import how_many, stat_lines
 from dwindle.campaign.fights import roster
 from dwindle.cli.frame import current_campaign, option
 from dwindle.combat.fighter import Combatant, Fighter, new_round
@@ -70,8 +71,6 @@ class Lineup:
 
     def sides(self, example: str) -> list[list[Fighter | Combatant]]:
         """Two quoted sides, or any words with vs between them."""
-        from dwindle.analysis.skirmish import how_many
-
         breaks = [at for at, word in enumerate(self.words) if word.lower() in _VERSUS]
         halves = [self.words[: breaks[0]], self.words[breaks[0] + 1 :]] if breaks else [[word] for word in self.words]
         if len(breaks) > 1 or len(halves) != 2 or not all(halves):
@@ -92,4 +91,4 @@ class Lineup:
                 lines[-1] += f" {word}"
             else:
                 lines.append(word)
-        return [part.strip() for line in lines for part in re.split(r"[;\n]", line) if part.strip()]
+        return stat_lines("\n".join(lines))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from dwindle.analysis import duel as dueling
 from dwindle.analysis import skirmish as simulating
 from dwindle.analysis.chain import Progress
+from dwindle.analysis.skirmish_sides import Team
 from dwindle.campaign.fights import roster
 from dwindle.campaign.world import World
 from dwindle.combat.fighter import Fighter
@@ -48,7 +49,7 @@ def duel(question: Question, progress: Progress) -> Reply:
 
 def skirmish(question: Question, progress: Progress) -> Reply:
     world, rules = _setting(question)
-    sides: dict[str, simulating.Team] = {
+    sides: dict[str, Team] = {
         side.upper(): [_fighter(line, world, rules) for line in question.lines(side)] for side in "ab"
     }
     if not any(sides.values()):
