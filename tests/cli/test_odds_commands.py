@@ -161,3 +161,9 @@ def test_a_tilde_is_home_or_else_part_of_the_name(dwindle, tmp_path, monkeypatch
     if sys.platform != "win32":
         dwindle(f"{command} ~{name}")
         assert (tmp_path / f"~{name}").exists()
+
+
+def test_an_option_is_obeyed_or_refused(dwindle):
+    for line in ("roll d6 --csv --json", "odds wand --csv --json"):
+        assert "does not go with --json" in dwindle.refuses(line)
+    assert "Leave out either" in dwindle.refuses("roll d6 --rolled 3 --seed 1")

@@ -14,6 +14,7 @@ from dwindle.text import write_file
 
 QUIET_SECONDS = 1.0
 _BAR = 20
+_PRINTED = "-"
 
 
 @contextmanager
@@ -64,7 +65,16 @@ def _file_option(name: str, suffix: str, about: str, alone: str | None = None) -
 
 overwrite_option = remembered("--overwrite", is_flag=True, help="Replace a file that is already there.")
 plot_option = _file_option("--plot", ".svg", "Save a chart.")
-csv_option = _file_option("--csv", ".csv", "Save the distribution for a spreadsheet, or with no file, print it.", "-")
+csv_option = _file_option(
+    "--csv", ".csv", "Save the distribution for a spreadsheet, or with no file, print it.", _PRINTED
+)
+
+
+def prints_csv(csv: str | None) -> bool:
+    """Whether `csv_option` came without a file, so that the table takes the place of the answer."""
+    if csv == _PRINTED and option("json"):
+        raise click.UsageError("--csv without a file does not go with --json. Name a file, or leave one out.")
+    return csv == _PRINTED
 
 
 def save(path: str, text: str, expendable: bool = False) -> None:

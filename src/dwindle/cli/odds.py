@@ -7,7 +7,7 @@ import click
 from dwindle.analysis.chain import TooLarge
 from dwindle.analysis.lifetime import Odds
 from dwindle.analysis.variants import short_spec
-from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, save, watching
+from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, prints_csv, save, watching
 from dwindle.cli.frame import campaign_option, json_option, option, say, say_json, say_table
 from dwindle.cli.specs import supply_from
 from dwindle.report.bars import life_bars
@@ -39,7 +39,7 @@ def odds(spec: tuple[str, ...], within: tuple[int, ...], fights: bool, csv: str 
       dwindle odds "[3D]"
       dwindle odds lara mode=burst --within 5
     """
-    supply, chart = supply_from(spec), []
+    supply, printing, chart = supply_from(spec), prints_csv(csv), []
     with watching("Working out the odds") as progress:
         found = Odds(supply, fights, progress)
         table = spread_csv(found) if csv else ""
@@ -49,14 +49,14 @@ def odds(spec: tuple[str, ...], within: tuple[int, ...], fights: bool, csv: str 
             picture = spread_chart(found).svg()
         if option("json"):
             data = odds_data(found, within)
-        elif csv != "-":
+        elif not printing:
             sentences = odds_sentences(found, within)
             # The sentences say so when a life is too long to chart.
             with suppress(TooLarge):
                 chart = life_bars(found)
     if plot:
         save(plot, picture)
-    if csv == "-":
+    if printing:
         return click.echo(table, nl=False)
     if csv:
         save(csv, table)

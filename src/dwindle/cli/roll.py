@@ -2,7 +2,7 @@
 
 import click
 
-from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, save
+from dwindle.cli.analysing import csv_option, overwrite_option, plot_option, prints_csv, save
 from dwindle.cli.frame import json_option, option, say, say_json, say_table
 from dwindle.dice import Dice, RandomRoller, TypedRoller, distribution, parse
 
@@ -25,6 +25,8 @@ def roll(
         if seed is not None or rolled is not None:
             raise click.UsageError("Odds roll nothing, so leave out --seed and --rolled.")
         return _dice_odds(read, csv, plot)
+    if seed is not None and rolled is not None:
+        raise click.UsageError("Real dice have no seed. Leave out either --seed or --rolled.")
     roller = RandomRoller(seed) if rolled is None else TypedRoller(rolled)
     result = roller.roll(read.text, "these dice")
     roller.finish()
@@ -37,12 +39,12 @@ def _dice_odds(dice: Dice, csv: str | None, plot: str | None) -> None:
     from dwindle.report.bars import dice_bars
     from dwindle.report.odds import dice_csv, dice_data, dice_sentence
 
-    chances = distribution(dice.text)
+    chances, printing = distribution(dice.text), prints_csv(csv)
     if plot:
         from dwindle.report.chart import dice_chart
 
         save(plot, dice_chart(dice.text, chances).svg())
-    if csv == "-":
+    if printing:
         return click.echo(dice_csv(chances), nl=False)
     if csv:
         save(csv, dice_csv(chances))
