@@ -8,6 +8,8 @@ import tempfile
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from bench.frame import growth
 from bench.parties import party, specs
 from bench.timing import best
@@ -19,16 +21,20 @@ from dwindle.campaign.campaign import Campaign
 from dwindle.report import design
 from dwindle.report.cards import cards_page, party_cards
 from dwindle.report.odds import odds_sentences, spread_csv
-from dwindle.supply import read_spec
+from dwindle.supply import Supply, read_spec
 
 
-def supplies(size):
-    return [(spec, read_spec(spec)) for spec in specs(size)]
+def supplies(size, kinds=20):
+    """The same kinds again and again, so that only their number grows.
+
+    Each has its own copy of its rule: alike supplies are worked only once, and a long list would seem cheap.
+    """
+    read = map(read_spec, specs(kinds) * (size // kinds))
+    return [(each.spec, Supply(replace(each.rule), each.frame)) for each in read]
 
 
 def comparing(size):
-    # The same four again and again, so that only their number grows.
-    comparison = compare(supplies(4) * (size // 4))
+    comparison = compare(supplies(size, 4))
     return design.compare_sections(comparison), [group.spreads() for group in comparison.groups]
 
 

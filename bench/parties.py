@@ -5,7 +5,8 @@ from itertools import cycle, islice
 from dwindle.campaign.campaign import Campaign
 from dwindle.campaign.store import transaction
 
-# Every built-in rule, with some of them in several sizes.
+# Every built-in rule, with some of them in several sizes. A larger party repeats them, as real ones do, and the odds
+# of alike items are worked once.
 SPECS = (
     *("lara", "[3D]", "wand", "Ud8", "ammo-die quivers=2", "lights", "silver", "counted rounds=20", "lara-packs"),
     *("dw-ammo", "risk-die", "resource-die", "d12>d8>d4 on 1-2", "1-2 in 1d20", "usage-dots", "supply-roll"),
