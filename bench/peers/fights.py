@@ -63,6 +63,8 @@ def by_storm(a, b, hp):
 
 def by_d20(a, b, fights):
     def rolls(text):
-        return lambda: d20.roll(text).total
+        # A little quicker than having d20 look the text up in its cache.
+        dice = d20.parse(text)
+        return lambda: d20.roll(dice).total
 
     return loop.skirmishes(a, b, fights, rolls("1d20"), rolls("1d6"))
