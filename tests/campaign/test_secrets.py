@@ -1,6 +1,6 @@
 import pytest
 
-from dwindle import DwindleError
+from dwindle import Campaign, DwindleError
 from dwindle.campaign.campaign import Stale, Tap
 
 MIRA, ASH = Tap("character:1"), Tap("character:2")
@@ -156,3 +156,13 @@ def test_a_surplus_typed_roll_does_not_name_a_hidden_die(campaign):
     with pytest.raises(DwindleError, match="too many") as refusal:
         campaign.tapped(MIRA).rolled("3").use("Wand")
     assert "12" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("system", ["old-school", "dungeon-world"])
+def test_a_player_with_real_dice_never_rolls_for_a_hidden_weapon(tmp_path, system):
+    campaign = Campaign.create(tmp_path / "game.dwindle", system)
+    campaign.fights.character("Mira", "fighter hp=20")
+    campaign.add("Mira", "Carbine", hidden=True)
+    campaign.fights.monster("Orc", "hp=50")
+    campaign.fights.start()
+    assert "Mira" in str(campaign.tapped(MIRA).rolled([]).fights.attack("Mira", "Orc", "Carbine"))

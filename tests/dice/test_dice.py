@@ -97,7 +97,7 @@ def test_seeded_rolls_repeat_and_reach_every_face():
 
 
 def test_typed_totals_faces_and_coins():
-    roller = TypedRoller("7, 3 + 4, WON, 1+6+5+2, 9")
+    roller = TypedRoller("7, 3 + 4, WON, 1 6 5 2, 9")
     assert str(roller.roll("2d6+1", "a")) == "2d6+1: 8 (natural 7)"
     assert str(roller.roll("2d6+1", "b")) == "2d6+1: [3, 4] + 1 = 8"
     assert roller.toss("c") == "won"

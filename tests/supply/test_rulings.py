@@ -127,6 +127,7 @@ def test_combat_supplies_the_attack_roll_only_when_the_dice_match():
     [
         ("[3D]", ["Rolled 1–3"]),
         ("lara fired=single", ["Rolled 2, coin won", "Rolled 2, coin lost"]),
+        ("ammo-check", ["Firepower 1, ammo check 1–3"]),
         ("counted", [""]),
     ],
 )

@@ -237,3 +237,21 @@ class TestTheDemo:
             gm.locator("#sheet details").evaluate_all("(folds) => folds.forEach((fold) => (fold.open = true))")
             accessible(gm, "#sheet")
             gm.keyboard.press("Escape")
+
+
+def test_long_names_fit_a_phone_and_a_notice_covers_no_tap(served, visit, campaign):
+    campaign.fights.character("Aldo", "fighter hp=9")
+    campaign.fights.character("W" * 80, "thief hp=5")
+    campaign.add("Aldo", "M" * 80, "Ud6")
+    campaign.fights.monster("Orc", "hp=50")
+    campaign.fights.start()
+    phone = join(visit, served, "Aldo")
+    phone.get_by_text("Forecast").first.click()
+    chance = phone.get_by_role("cell", name=re.compile("%")).first.bounding_box()
+    assert chance["x"] + chance["width"] <= phone.evaluate("document.documentElement.scrollWidth") == 360
+
+    gm = visit(served.gm, "laptop")
+    button(gm, "Next round").click()
+    expect(gm.locator("#toast")).to_contain_text("Round 2")
+    gm.locator("#toast").click()
+    expect(gm.locator("#toast")).to_be_empty()

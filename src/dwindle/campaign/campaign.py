@@ -133,7 +133,7 @@ class Campaign:
 
             def attempt(dice: Roller) -> Event:
                 world.rewind()
-                play = Play(world, dice, player, self._asking)
+                play = Play(world, dice, player, self._asking, self._chance)
                 command(play, *args, **kwargs)
                 lines, actor = (*play.lines, *map(Line, dice.finish())), player.key if player else ""
                 throws = tuple(dice.throws)

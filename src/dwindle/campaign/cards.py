@@ -143,7 +143,7 @@ def _way(shortcut: Shortcut, supply: Supply, step: Step, label: str) -> Way:
         results = ["fails"] * outcome.failed + ["mishap"] * outcome.mishap + [after.sheet, *after.notes()]
         return Way(shortcut.label or label, shortcut.picks, "; ".join(results), bool(shortcut.label))
     if shortcut.eventful or not step.is_action or not owes_check(after):
-        return Way(shortcut.label or label, shortcut.picks, "", bool(shortcut.label))
+        return Way(shortcut.label or label, shortcut.picks, "" if step.is_action else "no change", bool(shortcut.label))
     # All that changes is the memory of the fight, so the button is named after that: "Fired burst", "Shot".
     marked = [(name, value) for name, value in after.values("state").items() if value != supply[name]]
     words = ", ".join(name if value is True else f"{name} {show(value)}" for name, value in marked)

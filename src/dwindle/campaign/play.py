@@ -1,12 +1,13 @@
 """What a command works with: the world, the dice, who is acting, and the lines that it has to say."""
 
 from collections.abc import Callable, Sequence
+from random import Random
 from typing import Any, TypeVar
 
 from dwindle.campaign.events import Line
 from dwindle.campaign.things import Character, Item
 from dwindle.campaign.world import World, matching
-from dwindle.dice import Roller, Throw
+from dwindle.dice import RandomRoller, Roller, Throw
 from dwindle.errors import DwindleError
 
 LONGEST_NAME = 80
@@ -31,15 +32,27 @@ def starts_a_campaign(command: Command) -> Command:
 
 
 class Play:
-    def __init__(self, world: World, dice: Roller, player: Character | None = None, asking: bool = False) -> None:
+    def __init__(
+        self,
+        world: World,
+        dice: Roller,
+        player: Character | None = None,
+        asking: bool = False,
+        chance: Random | None = None,
+    ) -> None:
         self.world = world
         self.dice = dice
         self.player = player
         """The character whose player is acting, or None for the GM."""
         self.asking = asking
         """Whether each typed roll was asked for by name, so that several cannot be mixed up."""
+        self._chance = chance
         self.lines: list[Line] = []
         self.facts: dict[str, Any] = {}
+
+    def behind_screen(self) -> Roller:
+        """The app's dice, for a roll that a player with real dice must not make."""
+        return RandomRoller(self._chance)
 
     def item(self, name: str) -> Item:
         """An item that the actor may use."""

@@ -151,11 +151,13 @@ def _reversal(store: Store, world: World, logged: Logged, players: bool) -> Reve
 
 def _results(recent: list[tuple[Logged, Entry]]) -> dict[str, Result | None]:
     results: dict[str, Result | None] = {}
+    over = False
     for logged, entry in recent:
         event = logged.event
         if logged.undone or event.kind != "do":
             continue
-        if event.actor and event.command in _SHOWN_ON_FIGHTERS:
+        over |= event.command == "end" and not event.actor
+        if event.actor and event.command in _SHOWN_ON_FIGHTERS and not over:
             results.setdefault(event.actor, Result(logged.stamp, entry.lines))
         by_item: dict[str, list[LineView]] = {}
         for line in entry.lines:

@@ -44,7 +44,9 @@ class TypedRoller(Roller):
         """`spare` says how many of the entries were typed for rolls that turn out not to be needed."""
         super().__init__()
         parts = split_entries(entries) if isinstance(entries, str) else entries
-        self._entries = [re.sub(r" ?\+ ?", "+", tidy(str(part), "roll")).lower() for part in parts][::-1]
+        self._entries = [
+            re.sub(r" ?\+ ?|(?<=[0-9]) (?=[0-9])", "+", tidy(str(part), "roll")).lower() for part in parts
+        ][::-1]
         self._asked: list[str] = []
         self._spare = spare
         self._remarks: list[str] = []

@@ -94,14 +94,6 @@ def shortcuts(supply: Supply, step: Step, given: Mapping[str, object] | None = N
 
 def _label(throws: list[Throw]) -> str:
     several = sum(throw.dice != "coin" for throw in throws) > 1
-    parts = [
-        f"coin {throw.result}"
-        if throw.dice == "coin"
-        else f"{throw.result} on {throw.dice}"
-        if several
-        else throw.result
-        for throw in throws
-    ]
-    if not parts:
-        return ""
-    return ", ".join(parts).capitalize() if throws[0].dice == "coin" else f"Rolled {', '.join(parts)}"
+    names = ["coin " if throw.dice == "coin" else f"{throw.purpose} " * several for throw in throws]
+    text = ", ".join(name + throw.result for name, throw in zip(names, throws, strict=True))
+    return text and (text.capitalize() if names[0] else f"Rolled {text}")

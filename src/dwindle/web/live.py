@@ -103,7 +103,7 @@ async def tap(request: Request) -> Response:
     try:
         entry = await run_in_threadpool(run)
     except RollNeeded as needed:
-        return json_reply({"ask": {"purpose": needed.purpose, "dice": needed.dice, "form": needed.form}}, 422)
+        return json_reply({"ask": {"purpose": needed.purpose, "dice": needed.dice, "form": needed.form}})
     except ImpossibleRoll as error:
         return json_reply({"error": str(error), "again": True}, 422)
     except Stale as error:

@@ -98,7 +98,7 @@ def test_a_hidden_weapon_shows_only_whether_it_worked(tmp_path, one, two, works)
         while " life=" in spec and not campaign.show().items[-1].dry:
             campaign.rolled("1").use("Relic")
         campaign.rolled("1,2").fights.start()
-        entry = campaign.tapped(MIRA).rolled("19").fights.attack("Mira", "Beast", "Relic")
+        entry = Campaign(campaign.path, seed=2).tapped(MIRA).rolled([]).fights.attack("Mira", "Beast", "Relic")
         assert ("it works" if works else "it fails") in str(entry)
         assert "Only the GM can undo" in refusal(campaign.tapped(MIRA).undo)
         return msgspec.to_builtins([entry, campaign.show(players=True)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from operator import itemgetter
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from dwindle.campaign.play import Play, open_to_players
 from dwindle.campaign.things import Item, Secrecy
 from dwindle.campaign.world import World
-from dwindle.dice import RandomRoller, Roll, Roller, RollNeeded, Throw
+from dwindle.dice import Roll, Roller, RollNeeded, Throw
 from dwindle.dice.typed import ImpossibleRoll
 from dwindle.errors import DwindleError
 from dwindle.supply import DicePlayer, Outcome, Refused, Step, Supply, Told
@@ -34,6 +35,20 @@ def _shortened(sentences: list[str]) -> list[str]:
     return [f"({left_out:,} earlier not shown.)", *sentences[left_out:]] if left_out > 0 else sentences
 
 
+def _story(throws: Sequence[Throw], told: Sequence[Told]) -> list[str]:
+    """Rolls and words in the order in which they came. Like rolls in a row share a sentence."""
+    moments: list[tuple[int, Throw | Told]] = [*enumerate(throws, 1), *((each.after, each) for each in told)]
+    in_order = (moment for _, moment in sorted(moments, key=itemgetter(0)))
+    sentences = []
+    for opening, alike in groupby(in_order, lambda each: isinstance(each, Throw) and f"{each.purpose} {each.dice}"):
+        texts = [each.result if isinstance(each, Throw) else each.text for each in alike]
+        if opening:
+            shown = texts if len(texts) <= MOST_SHOWN else ["...", *texts[-MOST_SHOWN:]]
+            texts = [f"{opening[0].upper()}{opening[1:]}: {', '.join(shown)}."]
+        sentences += texts
+    return sentences
+
+
 def report(
     play: Play,
     item: Item,
@@ -50,11 +65,7 @@ def report(
     opening = f"{uses}." if doing == "use" else f"{world.title(item)}, {doing}."
 
     def wording(secret: bool) -> str:
-        rolls = [
-            (nth, f"{str(throw)[:1].upper()}{str(throw)[1:]}.") for nth, throw in enumerate(throws, 1) if not secret
-        ]
-        said = [(told.after, told.text) for told in outcome.told if not (secret and told.gives_away)]
-        story = [sentence for _, sentence in sorted(rolls + said, key=itemgetter(0))]
+        story = _story([] if secret else throws, [told for told in outcome.told if not (secret and told.gives_away)])
         now = reading(after, secret)
         closing = f"{'Still' if now == reading(before, secret) else 'Now'} {now}."
         offer = f"If you choose to, use {listing(outcome.offers, 'or')}." if outcome.offers else ""
@@ -71,7 +82,7 @@ def dice_for(play: Play, item: Item) -> Iterator[Roller]:
     """The dice for this item. Errors inside name it, and tell a player nothing that its secrecy forbids."""
     title, guarded = play.world.title(item), play.player is not None and play.world.secrecy(item) > Secrecy.OPEN
     # A player cannot roll a die that they must not know.
-    dice = RandomRoller() if guarded and play.dice.real else play.dice
+    dice = play.behind_screen() if guarded and play.dice.real else play.dice
     try:
         yield dice
     except RollNeeded as needed:

@@ -132,7 +132,8 @@ def _roll(
     """The attack, not yet stored. `field` starts with the pair."""
     rules, (who, foe, *others) = house_of(play.world), field
     boost = (("volley", rules.volley_bonus),)
-    dice = ScreenedDice(play, lambda purpose: purpose in _TO_HIT or (purpose in _TO_HURT and not arms.hidden))
+    # A hidden item's rule may read the attack roll, so its player makes none of these.
+    dice = ScreenedDice(play, lambda purpose: purpose in (*_TO_HIT, *_TO_HURT) and not arms.hidden)
     blow = attack(
         who,
         foe,

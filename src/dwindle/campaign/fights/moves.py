@@ -107,7 +107,7 @@ def strike(play: Play, member: Member, name: str, target: Member | None, arms: A
     spoiled = arming.why_not_ready(world, arms, step)
     if spoiled and not arming.blames_hidden(arms):
         raise DwindleError(spoiled)
-    dice, damage = ScreenedDice(play), moves.damage_roll(member.adventurer, arms.gear)
+    dice, damage = ScreenedDice(play, lambda _: not arms.hidden), moves.damage_roll(member.adventurer, arms.gear)
     move, told = _roll(play, member, name, dice, arms, terms.bonus, None, pays)
     drawn = None if pays or spoiled else arming.draw(play, arms, step, terms.given, dice.rolls[name])
     keys = [each.key if each else "" for each in (target, arms.weapon, arms.ammo)]

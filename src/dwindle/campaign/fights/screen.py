@@ -6,7 +6,7 @@ from dwindle.campaign.events import Line
 from dwindle.campaign.fights.roster import Member
 from dwindle.campaign.play import Play
 from dwindle.campaign.things import Item, Secrecy
-from dwindle.dice import Dice, RandomRoller, Roll, Roller, Throw
+from dwindle.dice import Dice, Roll, Roller, Throw
 from dwindle.errors import DwindleError
 from dwindle.text import whole
 
@@ -23,7 +23,7 @@ class ScreenedDice(Roller):
 
     def _source(self, purpose: str) -> Roller:
         dice = self._play.dice
-        return RandomRoller() if self._play.player and dice.real and not self._theirs(purpose) else dice
+        return self._play.behind_screen() if self._play.player and dice.real and not self._theirs(purpose) else dice
 
     def _roll(self, dice: Dice, purpose: str, need_faces: bool) -> Roll:
         source = self._source(purpose)

@@ -4,6 +4,8 @@ const toast = document.getElementById("toast");
 const sheet = document.getElementById("sheet");
 let timer;
 
+toast.onclick = () => toast.replaceChildren();
+
 function raise(tone, fill, seconds) {
   const place = sheet.open ? sheet.lastElementChild : toast;
   place.className = `${sheet.open ? "notice" : "toast"} ${tone}`;
