@@ -23,7 +23,7 @@ from dwindle.dice import RandomRoller, Roller
 from dwindle.dice.typed import with_entries
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule
-from dwindle.text import unknown, write_file
+from dwindle.text import capital, unknown, write_file
 
 if TYPE_CHECKING:
     from dwindle.campaign.fights.door import Fights
@@ -83,7 +83,7 @@ class Campaign:
             raise unknown("system", system, SYSTEMS)
         world = World({})
         settings = world.put(Settings("settings", clean_name(name or campaign.path.stem, "a campaign"), system))
-        line = Line(f"{settings.name} begins, with the {system} system.")
+        line = Line(f"{capital(settings.name)} begins, with the {system} system.")
         campaign._start([Event("start", "new", _now(), (line,), world.changes())])
         return campaign
 

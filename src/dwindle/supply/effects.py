@@ -87,7 +87,7 @@ def _new_value(verb: str, variable: Variable, amount: Expression) -> Getter:
     def word(frame: Frame, roll: Any) -> str:
         words = variable.words_in(frame)
         at: int = words.index(frame[slot]) - sign * get(frame, roll)
-        return words[max(min(at, len(words) - 1), 0)]
+        return words[0 if at < 0 else at if at < len(words) else -1]
 
     return number if variable.kind == "number" else get if verb == "set" else word
 

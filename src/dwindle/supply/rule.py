@@ -1,6 +1,7 @@
 """A compiled rule. Play, odds and cards all read these same steps."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from operator import itemgetter
@@ -178,9 +179,10 @@ class Step(Struct, eq=False, kw_only=True, dict=True):
     def groups(self, frame: Frame) -> tuple[list[Group], int]:
         """The roll's results, merged wherever they lead to the same place, and the number of ways in all."""
         weights, ways = self._chances(self.dice(frame))
-        merged: dict[Branch | None, list[Any]] = {}
+        merged: dict[Branch | None, list[Any]] = defaultdict(list)
+        branch_for = self.branch_for
         for result in weights:
-            merged.setdefault(self.branch_for(frame, result), []).append(result)
+            merged[branch_for(frame, result)].append(result)
         groups = []
         for branch, results in merged.items():
             if branch and branch.effects_read_roll:
@@ -201,6 +203,12 @@ class Step(Struct, eq=False, kw_only=True, dict=True):
         if len(chances.weights) > MOST_RESULTS:
             raise DwindleError(f"{dice} has more than the {MOST_RESULTS:,} results that a rule's roll may have.")
         return chances.weights, chances.ways
+
+    @cached_property
+    def only_call(self) -> "Step | None":
+        """The step that this one does, if it does nothing else and does that plainly."""
+        call = self.calls[0] if self.calls and len(self.opening.effects) == 1 and not self.branches else None
+        return call.step if call and not (call.when or call.times or call.using) else None
 
     @property
     def calls(self) -> list[Call]:

@@ -67,11 +67,14 @@ def runs_text(results: Sequence[Any]) -> list[str]:
 @lru_cache(maxsize=256)
 def rungs(ladder: str) -> tuple[str, ...]:
     """The steps of a ladder such as `d8>d6>d6`. A die that comes again is numbered, as in `d6.2`."""
-    dice = ladder.split(">")
-    repeats = [dice[: at + 1].count(die) for at, die in enumerate(dice)]
-    return (*(die if nth == 1 else f"{die}.{nth}" for die, nth in zip(dice, repeats, strict=True)), BOTTOM_RUNG)
+    names, times = [], dict[str, int]()
+    for die in ladder.split(">"):
+        nth = times[die] = times.get(die, 0) + 1
+        names.append(die if nth == 1 else f"{die}.{nth}")
+    return (*names, BOTTOM_RUNG)
 
 
+@lru_cache(maxsize=64)
 def _die(text: str) -> str:
     if not re.fullmatch(r"1?d([0-9]+|%)|[0-9]+", text := text.strip().lower()):
         raise DwindleError(f"'{text[:40]}' is not a die. Write a ladder like d12>d8>d4.")

@@ -65,7 +65,11 @@ class Walk:
 
     def _close(self, routine: Step, frame: Frame) -> Unit:
         self._work = 0
-        weights, total = self._branch(routine.opening, frame, 0, True)
+        if (only := routine.only_call) and only.is_action and not self._tally:
+            # Nothing follows the one action, so there is no earlier dry to remember.
+            weights, total = self._take(only, False, frame) if only.applies(frame) else ({frame: 1}, 1)
+        else:
+            weights, total = self._branch(routine.opening, frame, 0, True)
         common = gcd(*weights.values())
         live: dict[Frame, int] = {}
         dry = failed = rolls = marks = 0
@@ -88,8 +92,11 @@ class Walk:
         if not step.applies(frame):
             return {frame: 1}, 1
         key = (step, frame, outside)
-        if known := self._steps.get(key):
-            return known
+        if not (known := self._steps.get(key)):
+            known = self._steps[key] = self._take(step, outside, frame)
+        return known
+
+    def _take(self, step: Step, outside: bool, frame: Frame) -> Spread:
         closes = outside and step in self._whole
         within = outside and not closes
         if not (step.roll or step.branches):
@@ -102,7 +109,6 @@ class Walk:
             weights, total = self._results(step, within, frame)
         if closes and (self._tally or any(map(self._is_dry, weights, _NO_ROLL))):
             weights = _map(weights, self._after_action, frame)
-        self._steps[key] = weights, total
         return weights, total
 
     def _after_action(self, after: Frame, before: Frame) -> Frame:
