@@ -22,7 +22,7 @@ lint: $(READY)-dev
 trials: $(READY)-dev
 	$(BIN)/pytest -m trial
 
-bench: $(READY)
+bench: $(READY)-dev
 	$(BIN)/python -m bench
 
 $(READY): pyproject.toml

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from statistics import quantiles
@@ -25,6 +25,7 @@ TAPS = 200
 ITEMS = 44
 DEMO_PARTY = 5
 PHONE, LAPTOP = {"width": 360, "height": 740}, {"width": 1366, "height": 800}
+LONG_SKIRMISH = {"a": "20x fighter hp=60", "b": "20x fighter hp=60", "fights": "500000"}
 _requests = count()
 
 _MOVE_SLIDERS = """async () => {
@@ -54,6 +55,10 @@ _TAP_AND_UNDO = """async () => {
   }
   await new Promise((resume) => setTimeout(resume, 500));
   return taps;
+}"""
+_NOTE_CHANGES = """() => {
+  if (!window.times) addEventListener("table-changed", () => times.push(Date.now()));
+  window.times = [];
 }"""
 _BYTES = """() => ["navigation", "resource"].flatMap((kind) => performance.getEntriesByType(kind))
   .reduce((sum, each) => sum + Math.max(each.transferSize, each.decodedBodySize), 0)"""
@@ -132,16 +137,21 @@ def page_rows(usual, tenfold):
             yield growth(f"{name} after a tap, {10 * ITEMS} items", large, f"{ITEMS} items", small, 10)
 
 
-def shown_times(phone, links):
-    """From a tap on the phone until the last page has changed. All twelve share this machine with the server."""
+def shown_times(phone, links, others):
+    """From a tap on the phone until the last page has changed. Of the other screens, `others` are pages too."""
     pages = [phone]
-    for screen in screens_of(links, DEMO_PARTY)[:-1]:
+    screens = screens_of(links, DEMO_PARTY)[:-1]
+    for screen in screens[:others]:
         pages.append(phone.context.browser.new_page(viewport=LAPTOP if screen == links["gm"] else PHONE))
         pages[-1].goto(screen)
         pages[-1].wait_for_selector(".link.on")
     for page in pages:
-        page.evaluate("times = []; addEventListener('table-changed', () => times.push(Date.now()))")
-    taps = phone.evaluate(_TAP_AND_UNDO)
+        page.evaluate(_NOTE_CHANGES)
+    with ExitStack() as stack:
+        http = stack.enter_context(httpx.Client(trust_env=False))
+        for screen in screens[others:]:
+            stack.enter_context(http.stream("GET", f"{screen}live"))
+        taps = phone.evaluate(_TAP_AND_UNDO)
     shown = zip(taps, *(page.evaluate("times") for page in pages), strict=True)
     for page in pages[1:]:
         page.close()
@@ -158,9 +168,11 @@ def browser_rows(links):
         page.wait_for_selector(".link.on")
         size = page.evaluate(_BYTES)
         yield under("A player's first load, uncompressed", size, 100_000, lambda size: f"{size / 1000:.0f} kB")
+        work = f"A tap shows in Chromium, with {SCREENS - 1} more screens' streams open, 95th percentile"
+        yield under(work, p95(shown_times(page, links, 0)), 0.05)
         # This one has no target: it grows with the painting that twelve devices would share out.
         work = f"A tap shows on {SCREENS} Chromium pages that share this machine's cores, 95th percentile"
-        yield Row(work, duration(p95(shown_times(page, links))), "", "", "", None)
+        yield Row(work, duration(p95(shown_times(page, links, SCREENS - 1))), "", "", "", None)
         page.set_viewport_size(LAPTOP)
         times = []
         for rule in builtin_names():
@@ -180,6 +192,12 @@ def rows():
             quick, slow = map(p95, asyncio.run(tap_times(*tables)))
             yield under(f"A tap reaches the streams of {SCREENS} screens, 95th percentile", quick, 0.05)
             yield growth("The same after 100,000 events", slow, "fresh", quick, 1.5)
+            question = {"view": "skirmish", "fields": LONG_SKIRMISH}
+            with httpx.stream("POST", f"{new['gm']}lab/ask", json=question, trust_env=False) as analysis:
+                lines = analysis.raise_for_status().iter_lines()
+                next(line for line in lines if '"progress"' in line)
+                [busy] = asyncio.run(tap_times((screens_of(new, people), taps_on(fresh))))
+            yield under("The same during a long analysis in the Lab", p95(busy), 0.05)
             with serving("--campaign", large.path) as tenfold:
                 yield from page_rows(new, tenfold)
     with serving("--demo") as demo:

@@ -34,7 +34,7 @@ def cut_short(path):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda path: path.write_text("Session notes\n" * 50), "not a Dwindle campaign"),
+        (lambda path: path.write_text("Notes on the dungeon\n" * 50), "not a Dwindle campaign"),
         (lambda path: path.write_text("x"), "not a Dwindle campaign"),
         (other_database, "not a Dwindle campaign"),
         (newer_release, "newer Dwindle"),
