@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -202,5 +203,16 @@ def test_the_stored_state_always_equals_the_replayed_log():
 
 @pytest.mark.trial
 def test_it_does_over_many_games_that_reach_every_command():
-    run_state_machine_as_test(Game, settings=settings(max_examples=60, stateful_step_count=40, phases=[Phase.generate]))
+    Game.carried_out.clear()
+    for seed in range(600):
+        game = Game()
+        game.begin(system=SYSTEMS[seed % 3], seed=seed)
+        moves = [game.commands, game.redo, game.a_player_undoes, partial(game.undo, times=2)]
+        for move in game.chance.choices(moves, k=30):
+            move()
+            game.the_state_is_the_replayed_log()
+            game.players_learn_no_secret()
+        game.teardown()
+        if seed >= 60 and set(Game.carried_out) == set(COMMANDS):
+            break
     assert set(Game.carried_out) == set(COMMANDS)
