@@ -129,7 +129,7 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
         if not create and not path.exists():
             raise NoCampaign(path)
         address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-        with closing(sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)) as connection:
+        with closing(sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)) as connection:
             # The rollback journal keeps a copy of the file whole; EXTRA makes a commit survive a power cut.
             connection.execute("PRAGMA synchronous = EXTRA")
             # A read that later turns into a write cannot wait for the lock, so a writer takes it first.
