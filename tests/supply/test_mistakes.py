@@ -1,5 +1,6 @@
 """The slips that a newcomer makes in a rule file, and what each is told."""
 
+import sys
 from fractions import Fraction
 
 import pytest
@@ -20,6 +21,8 @@ results = [
 ]
 """
 
+BEFORE_TOML_1_1 = pytest.mark.skipif(sys.version_info >= (3, 15), reason="a { } may now span lines")
+
 
 def torch(right, slip):
     assert right in TORCH
@@ -33,7 +36,7 @@ def torch(right, slip):
         ('"d6"', '"d6', "line 6", "a quote has no partner"),
         ("on = 1", "on = 1-2", "line 8", 'on = "1-2"'),
         ("1, do", "1 do", "line 8", "a comma"),
-        ("1, do", "1,\n do", "line 8", "on the same line"),
+        pytest.param("1, do", "1,\n do", "line 8", "on the same line", marks=BEFORE_TOML_1_1),
         ("roll =", 'roll = "d8"\nroll =', "line 7", "already given above"),
         ("actions.burn", "actions.burn up", "line 5", "Join words with hyphens"),
         ('roll = "d6"', "Roll a d6", "line 6", "a line is a [heading]"),

@@ -37,6 +37,8 @@ def serve(lan: bool, port: int, demo: bool, renew: bool, no_browser: bool) -> No
         raise DwindleError("--demo makes its own campaign. Leave out either it or --campaign.")
     with contextlib.ExitStack() as stack:
         if demo:
+            # So that the party is thrown away however the server is asked to stop.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             campaign = demo_campaign(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         else:
             campaign = current_campaign()
