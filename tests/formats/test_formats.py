@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dwindle import Campaign, odds
+from dwindle import Campaign, DwindleError, odds
 from dwindle.campaign import archive, store
 from dwindle.supply import compiler
 
@@ -63,3 +63,9 @@ def test_a_format_1_rule_file_and_party(campaign):
     campaign.save_rule((FIRST / "rule.toml").read_text(encoding="utf-8"))
     campaign.import_party((FIRST / "party.csv").read_text(encoding="utf-8-sig"))
     assert [item.rule for item in campaign.show().items] == ["", "dw-ammo", "silver", "lara", "lights", "blaster"]
+
+
+def test_an_export_with_an_impossible_fighter_is_refused(tmp_path):
+    text = (FIRST / "export.json").read_text(encoding="utf-8").replace('"armor":"chain"', '"armor":"cheese"')
+    with pytest.raises(DwindleError, match="damaged"):
+        Campaign.restore(text, tmp_path / "copy.dwindle")

@@ -1,6 +1,8 @@
 """Who fights: a stat line's values, a stance, and the state of one body in a fight."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 ARMORS = ("none", "leather", "chain", "plate")
@@ -49,7 +51,7 @@ class Fighter(Struct, frozen=True, omit_defaults=True):
     level: int
     hp: int
     name: str = ""
-    armor: str = "none"
+    armor: Annotated[str, Meta(pattern=f"^({'|'.join(ARMORS)})$")] = "none"
     shield: bool = False
     weapon: Weapon = Weapon()
     damage: str = "d6"
