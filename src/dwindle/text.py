@@ -118,6 +118,10 @@ def unknown(what: str, word: str, known: Iterable[str]) -> DwindleError:
     return DwindleError(f"There is no {what} '{word[:60]}'. {hint(word, known)}")
 
 
+def ambiguous(name: str, options: Iterable[str]) -> DwindleError:
+    return DwindleError(f"'{name}' could be {listing(islice(options, 6), 'or')}. Name one.")
+
+
 def listing(words: Iterable[str], joiner: str = "and") -> str:
     *rest, last = list(words) or [""]
     return f"{', '.join(rest)} {joiner} {last}" if rest else last

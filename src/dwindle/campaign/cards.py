@@ -92,8 +92,8 @@ def see_card(world: World, item: Item, players: bool, outlook: Callable[[Supply]
     supply, secret = world.supply(item), secrecy == Secrecy.SECRET_ODDS
     view = see_item(world, item, players, None if secret else outlook(supply))
     real = not secret and world.owner(item).real_dice
-    rule, at_hand = supply.rule, item.place not in ("thrown", "dropped")
-    legal = [step for step in rule.actions.values() if at_hand and not item.waiting and _is_legal(step, supply)]
+    rule = supply.rule
+    legal = [step for step in rule.actions.values() if item.at_hand and not item.waiting and _is_legal(step, supply)]
     actions = [
         replace(_action(step, supply, secret, real and players), offered=step.name in item.offers)
         for step in legal

@@ -82,6 +82,10 @@ class Play:
         told = tuple(wordings[max(level, secrecy)] for level in range(3))
         self.lines.append(Line(text, told if any(told) else (), item.key, tuple(throws)))
 
+    def announce_of(self, item: Item, text: str) -> None:
+        """Say what anyone can see of an item, even a hidden one."""
+        self.tell_of(item, text, text, text)
+
 
 def clean_name(name: str, what: str) -> str:
     name = " ".join(name.split())

@@ -72,6 +72,10 @@ class Item(Thing, frozen=True):
     place: Literal["", "stowed", "thrown", "dropped"] = ""
     unloaded: bool = False
 
+    @property
+    def at_hand(self) -> bool:
+        return self.place not in ("thrown", "dropped")
+
 
 class RuleFile(Thing, frozen=True):
     """Under `rule:DIGEST`, the copy that items keep. Under `house:NAME`, a house rule that specs may name."""

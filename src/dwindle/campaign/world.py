@@ -11,7 +11,7 @@ from dwindle.campaign.events import NOTHING, Change
 from dwindle.campaign.things import Character, Clock, Item, RuleFile, Secrecy, Settings, Thing, kind_of
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule, Supply, compile_rule
-from dwindle.text import fold, listing, unknown
+from dwindle.text import ambiguous, fold, unknown
 
 T = TypeVar("T", bound=Thing)
 Named = TypeVar("Named", Character, Item)
@@ -132,7 +132,7 @@ class World:
         if not found:
             raise unknown("character", name, (character.name for character in characters))
         if len(found) > 1:
-            raise DwindleError(f"'{name}' could be {listing((each.name for each in found[:6]), 'or')}. Name one.")
+            raise ambiguous(name, (each.name for each in found))
         return found[0]
 
     def item(self, name: str, owner: Character | None = None) -> Item:
@@ -148,8 +148,7 @@ class World:
             names = (f"{self.owner(item).name}/{item.name}" if "/" in name else item.name for item in items)
             raise unknown(f"item of {owner.name}'s called" if owner else "item", name, names)
         if len(found) > 1:
-            options = (f"{self.owner(item).name}/{item.name}" for item in found[:6])
-            raise DwindleError(f"'{name}' could be {listing(options, 'or')}. Name one.")
+            raise ambiguous(name, (f"{self.owner(item).name}/{item.name}" for item in found))
         return found[0]
 
 

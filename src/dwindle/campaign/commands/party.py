@@ -172,7 +172,7 @@ def rename(play: Play, name: str, new_name: str) -> None:
         if fold(new_name) != fold(old.name):
             free_name(world, world.owner(old), new_name)
         text = f"{world.title(old)} is now called {new_name}."
-        play.tell_of(old, text, text, text)
+        play.announce_of(old, text)
         old = replace(old, first_name=old.first_name or old.name)
     elif [other for other in named(new_name, world.all(Character)) if other != old]:
         raise DwindleError(f"There is already a character called {new_name}.")
@@ -197,7 +197,7 @@ def _remove(play: Play, old: Item | Character) -> None:
     world = play.world
     if isinstance(old, Item):
         text = f"{world.title(old)} is gone."
-        play.tell_of(old, text, text, text)
+        play.announce_of(old, text)
     else:
         from dwindle.campaign.fights.leaving import forget
 

@@ -39,4 +39,4 @@ def identify(play: Play, item: str) -> None:
     play.facts["grade"] = graded = grade(supply, supply.changed(found.added))
     play.world.put(replace(found, grade=graded))
     text = f"{play.world.title(found)} is identified: {graded}."
-    play.tell_of(found, text, text, text)
+    play.announce_of(found, text)

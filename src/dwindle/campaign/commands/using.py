@@ -145,7 +145,7 @@ def use(
         action = None
     if play.player and found.secrecy >= Secrecy.HIDDEN and (action or given):
         raise DwindleError(f"All that you can do with {found.name} is use it.")
-    if found.place in ("thrown", "dropped"):
+    if not found.at_hand:
         raise DwindleError(f"{play.world.title(found)} has been {found.place}. Recover it first.")
     if not (found.rule or action or given):
         from dwindle.campaign.fights.handling import use_plain

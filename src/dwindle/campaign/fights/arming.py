@@ -44,7 +44,7 @@ def quivers(member: Member, weapon: Item | None = None) -> list[Item]:
     """Its ammunition, the one to use first: the last chosen, and then the plain before the precious."""
     last = member.body.ammo
     return sorted(
-        (item for item in member.items if kit.at_hand(item) and kit.is_ammo(item)),
+        (item for item in member.items if item.at_hand and kit.is_ammo(item)),
         key=lambda item: (
             kit.looks_dry(member.world, item),
             weapon is not None and not kit.suited(weapon, item),
@@ -65,7 +65,7 @@ def arms_of(member: Member, weapon: Item | None, ammo: Item | None = None, throw
     shoots = is_missile(gear) and "thrown" not in gear.tags and (ammo is not None or not is_melee(gear))
     if ammo and not shoots:
         raise DwindleError(f"{weapon.name} takes no ammunition. Name a bow or the like with with=ITEM.")
-    if ammo and (not kit.at_hand(ammo) or ammo == weapon or kit.is_armor(ammo)):
+    if ammo and (not ammo.at_hand or ammo == weapon or kit.is_armor(ammo)):
         raise DwindleError(f"{ammo.name} is not ammunition that {member.name} has at hand.")
     own = kit.spends_itself(world, weapon)
     if shoots and ammo is None and not own:
@@ -104,7 +104,7 @@ def why_not_ready(world: World, arms: Arms, step: Step | None) -> str | None:
 
 
 def why_not_in_hand(world: World, weapon: Item | None) -> str | None:
-    if weapon and not kit.at_hand(weapon):
+    if weapon and not weapon.at_hand:
         return f"{world.title(weapon)} has been {weapon.place}. Recover it first, or use something else."
     return None
 
@@ -177,7 +177,7 @@ def account(play: Play, member: Member, arms: Arms, drawn: Drawn | None) -> None
     for item in arms.items if not (drawn and drawn.outcome.failed) else ():
         if kit.is_hidden(item) and not (drawn and drawn.item == item):
             text = f"{member.name} uses {item.name}: it works."
-            play.tell_of(item, text, text, text)
+            play.announce_of(item, text)
 
 
 def misfire(play: Play, member: Member, arms: Arms, reason: str) -> None:
@@ -208,7 +208,7 @@ def after_attack(play: Play, member: Member, arms: Arms, chosen: bool) -> None:
     weapon, title = items[0], world.title(items[0])
     if arms.throw and not arms.source:
         text = f"{title} is gone until it is recovered."
-        play.tell_of(world.put(replace(weapon, place="thrown")), text, text, text)
+        play.announce_of(world.put(replace(weapon, place="thrown")), text)
     elif "reload" in weapon.tags and not (arms.source and world.supply(arms.source).rule.replaces_reload):
         text = f"{title} needs a reload."
         play.tell_of(world.put(replace(weapon, unloaded=True)), text, text)

@@ -7,6 +7,7 @@ from dwindle.campaign.fights.arming import Arms
 from dwindle.campaign.fights.roster import (
     DUNGEON_WORLD,
     OLD_SCHOOL,
+    UNARMED,
     Member,
     find_actor,
     find_all,
@@ -16,6 +17,7 @@ from dwindle.campaign.fights.roster import (
 )
 from dwindle.campaign.fights.screen import gm_bonus, say
 from dwindle.campaign.play import Play, open_to_players
+from dwindle.campaign.things import Item
 from dwindle.combat.fighter import wounded
 from dwindle.combat.statline import damage_dice
 from dwindle.dice import Throw, parse
@@ -85,12 +87,16 @@ def attack(
         moves.monster_attack(play, who, foe, arms, chosen, amount)
 
 
+def _weapons(who: Member) -> list[Item]:
+    """Those at hand, the one held first."""
+    return [item for item in (who.held, *who.items) if item and item.at_hand and kit.is_weapon(item)]
+
+
 def _shooting(who: Member, weapon: str | None, ammo: str | None, throw: bool = False) -> Arms:
     """The weapon named or in hand, unless that cannot shoot and another that is carried can."""
     world = who.world
     if not weapon:
-        carried = [item for item in (who.held, *who.items) if item and kit.at_hand(item) and kit.is_weapon(item)]
-        able = [item for item in carried if not why_not_move(VOLLEY, kit.gear_of(world, item))]
+        able = [item for item in _weapons(who) if not why_not_move(VOLLEY, kit.gear_of(world, item))]
         able.sort(key=lambda item: "thrown" in item.tags and (bool(ammo) or item.key != who.body.weapon))
         weapon = able[0].key if able else None
     return arming.take_arms(who, weapon, ammo, throw)
@@ -135,9 +141,8 @@ def hack_and_slash(
     """Dungeon World's Hack and Slash. The enemy's attack deals its damage, unless `counter` is off."""
     require_system(play.world, DUNGEON_WORLD, "Hack and Slash")
     who = find_actor(play, name)
-    if not weapon and who.body.weapon != "none":
-        carried = [item for item in (who.held, *who.items) if item and kit.at_hand(item) and kit.is_weapon(item)]
-        weapon = next((item.key for item in carried if is_melee(kit.gear_of(play.world, item))), None)
+    if not weapon and who.body.weapon != UNARMED:
+        weapon = next((item.key for item in _weapons(who) if is_melee(kit.gear_of(play.world, item))), None)
     arms = arming.take_arms(who, weapon, None)
     terms = moves.Terms(
         bool(weapon), gm_bonus(play, bonus, counter=not counter), choice, distance, counter, given or {}

@@ -22,11 +22,6 @@ from dwindle.text import fold, listing, tidy
 _SAID_ON_USE = ("applied", "awkward", "dangerous", "slow", "touch")
 
 
-def _tell(play: Play, item: Item, text: str) -> None:
-    """Say what anyone can see, even of a hidden item."""
-    play.tell_of(item, text, text, text)
-
-
 def _holder(world: World, item: Item) -> Member:
     return Member(world, world.owner(item))
 
@@ -93,7 +88,7 @@ def wield(play: Play, item: str) -> None:
         member.change(ammo=found.key)
     else:
         member.change(weapon=found.key)
-    _tell(play, found, f"{member.name} takes up {found.name}.")
+    play.announce_of(found, f"{member.name} takes up {found.name}.")
 
 
 def why_not_reload(member: Member, item: Item) -> str | None:
@@ -133,10 +128,10 @@ def reload(play: Play, item: str) -> None:
 def drop(play: Play, item: str) -> None:
     """Put an item down, so that it weighs nothing until it is recovered."""
     found = play.item(item)
-    if not kit.at_hand(found):
+    if not found.at_hand:
         raise DwindleError(f"{play.world.title(found)} has been {found.place} already.")
     owner = play.world.owner(found)
-    _tell(play, play.world.put(replace(found, place="dropped")), f"{owner.name} drops {found.name}.")
+    play.announce_of(play.world.put(replace(found, place="dropped")), f"{owner.name} drops {found.name}.")
     remark_on_load(play, owner)
 
 
@@ -145,12 +140,12 @@ def recover(play: Play, item: str) -> None:
     """Pick up what was thrown or dropped: one item, or all of a character's."""
     found = _item_or_owner(play, item)
     member = found if isinstance(found, Member) else _holder(play.world, found)
-    lost = [each for each in (member.items if isinstance(found, Member) else [found]) if not kit.at_hand(each)]
+    lost = [each for each in (member.items if isinstance(found, Member) else [found]) if not each.at_hand]
     if not lost:
         what = "anything" if isinstance(found, Member) else found.name
         raise DwindleError(f"{member.name} has not thrown or dropped {what}.")
     for each in lost:
-        _tell(play, play.world.put(replace(each, place="")), f"{member.name} recovers {each.name}.")
+        play.announce_of(play.world.put(replace(each, place="")), f"{member.name} recovers {each.name}.")
     remark_on_load(play, member.character)
 
 
@@ -166,7 +161,7 @@ def wear(play: Play, item: str, on: bool = True) -> None:
     if on == (not found.place):
         raise DwindleError(f"{owner} is {'already' if on else 'not'} wearing {found.name}.")
     changed = world.put(replace(found, place="" if on else "stowed"))
-    _tell(play, changed, f"{owner} {'puts on' if on else 'takes off'} {found.name}.")
+    play.announce_of(changed, f"{owner} {'puts on' if on else 'takes off'} {found.name}.")
 
 
 def tag(play: Play, item: str, tags: str, on: bool = True) -> None:

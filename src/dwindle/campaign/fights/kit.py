@@ -22,10 +22,6 @@ def is_hidden(item: Item | None) -> bool:
     return item is not None and item.secrecy >= Secrecy.HIDDEN
 
 
-def at_hand(item: Item) -> bool:
-    return item.place not in ("thrown", "dropped")
-
-
 def answer(world: World, item: Item, event: str) -> Step | None:
     """The step of the item's rule that answers an attack, a volley, a hit or paying in ammo."""
     return world.supply(item).rule.answers.get(event) if item.rule else None

@@ -96,7 +96,7 @@ def close(play: Play) -> None:
             world.put(replace(item, unloaded=False))
         if item.place == "thrown":
             text = f"{world.title(item)} lies where it was thrown, until it is recovered."
-            play.tell_of(item, text, text, text)
+            play.announce_of(item, text)
     looted = [member for member in dead if any(map(_is_loot, member.items))]
     for member in looted:
         play.confide(

@@ -210,7 +210,7 @@ def _settle(play: Play, member: Member, strike: Strike, arms: Arms, choice: str 
 
 def _in_hand(member: Member) -> Item | None:
     held = member.held
-    return held if held and kit.at_hand(held) else None
+    return held if held and held.at_hand else None
 
 
 def monster_attack(play: Play, member: Member, target: Member, arms: Arms, chosen: bool, bonus: int) -> None:

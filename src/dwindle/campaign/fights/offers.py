@@ -113,7 +113,7 @@ def item_moves(member: Member, players: bool) -> dict[str, tuple[str, ...]]:
     held, found = member.held, {}
     for item in member.items:
         legal = {"recover": True}
-        if kit.at_hand(item):
+        if item.at_hand:
             plain = not (players and kit.is_hidden(item))
             legal = {
                 "reload": plain and item.unloaded and not handling.why_not_reload(member, item),

@@ -15,7 +15,7 @@ from dwindle.combat.house import STANDARD, HouseRules
 from dwindle.errors import DwindleError
 from dwindle.gear.adventurer import Adventurer
 from dwindle.gear.tags import Gear
-from dwindle.text import fold, listing, unknown
+from dwindle.text import ambiguous, fold, unknown
 
 OLD_SCHOOL, DUNGEON_WORLD = "old-school", "dungeon-world"
 PARTY, MONSTERS = "party", "monsters"
@@ -102,7 +102,7 @@ class Member:
         last = self.world.get(chosen, Item)
         if last and last.owner == self.key and last.place != "dropped":
             return last
-        return next((item for item in self.items if kit.at_hand(item) and kit.is_weapon(item)), None)
+        return next((item for item in self.items if item.at_hand and kit.is_weapon(item)), None)
 
     @property
     def adventurer(self) -> Adventurer:
@@ -113,7 +113,7 @@ class Member:
     def carried(self, hidden: bool = True) -> list[Gear]:
         """Armor that is not worn only weighs, as does a hidden item if `hidden` is off. What is used up is gone."""
         gear = []
-        for item in filter(kit.at_hand, self.items):
+        for item in (item for item in self.items if item.at_hand):
             if ("uses" in item.tags or kit.is_ammo(item)) and kit.looks_dry(self.world, item):
                 continue
             idle = item.place or (not hidden and kit.is_hidden(item))
@@ -131,7 +131,7 @@ class Member:
         who, worn = self.stored, [item for item in self.worn if hidden or not kit.is_hidden(item)]
         if weapon is None:
             held = self.held
-            weapon = kit.weapon_for(held, kit.gear_of(self.world, held)) if held and kit.at_hand(held) else Weapon()
+            weapon = kit.weapon_for(held, kit.gear_of(self.world, held)) if held and held.at_hand else Weapon()
         fighter = replace(
             who.fighter,
             weapon=weapon,
@@ -189,7 +189,7 @@ def find(play: Play, name: str) -> list[Member]:
     if not near:
         raise unknown("character or monster", name, (member.name for member in members))
     if len(near) > 1 and (not near[0].group or len({each.group for each in near}) > 1):
-        raise DwindleError(f"'{name}' could be {listing((each.name for each in near[:6]), 'or')}. Name one.")
+        raise ambiguous(name, (each.name for each in near))
     return [Member(play.world, character) for character in near]
 
 
@@ -221,7 +221,7 @@ def find_one(play: Play, name: str) -> Member:
     """A character that the sender may act for, with or without a stat line."""
     found = [Member(play.world, play.character(name))] if play.player else find(play, name)
     if len(found) > 1:
-        raise DwindleError(f"'{name}' could be {listing((each.name for each in found[:6]), 'or')}. Name one.")
+        raise ambiguous(name, (each.name for each in found))
     return found[0]
 
 
