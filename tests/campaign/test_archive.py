@@ -65,3 +65,13 @@ def test_neither_import_nor_export_overwrites_silently(dwindle, tmp_path):
     assert len(dwindle.json("show")["items"]) == 1
     dwindle("add Mira Carbine --campaign odd.json")
     assert "campaign itself" in dwindle.refuses("export odd.json --campaign odd.json --overwrite")
+
+
+def test_an_export_never_replaces_the_campaign_by_way_of_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    campaign = Campaign("~/odd.json")
+    campaign.add("Mira", "Carbine")
+    with pytest.raises(DwindleError, match="campaign itself"):
+        campaign.export("~/odd.json", overwrite=True)
+    assert len(campaign.show().items) == 1

@@ -23,7 +23,7 @@ from dwindle.dice import RandomRoller, Roller
 from dwindle.dice.typed import with_entries
 from dwindle.errors import DwindleError
 from dwindle.supply import Rule
-from dwindle.text import capital, unknown, write_file
+from dwindle.text import capital, unknown, user_path, write_file
 
 if TYPE_CHECKING:
     from dwindle.campaign.fights.door import Fights
@@ -217,7 +217,7 @@ class Campaign:
 
     def export(self, path: str | Path, *, overwrite: bool = False) -> None:
         """Write a `.csv` or a `.json` file."""
-        path = Path(path)
+        path = user_path(path)
         if path.suffix.casefold() not in (".csv", ".json"):
             raise DwindleError(f"End the name {path.name} with .csv for the party, or .json for the whole campaign.")
         data = self.exported("csv" if path.suffix.casefold() == ".csv" else "json")
